@@ -1,7 +1,7 @@
 """Validation of collections of series, in every form that users hold them."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,7 @@ class Panel:
 
     series: Floats | list[Floats]
     has_channel_axis: bool = True
+    is_full_table: bool = False  # given as one array or table, with no padding
 
     def __len__(self) -> int:
         return len(self.series)
@@ -73,11 +74,10 @@ def validate_series(estimator: Any, X: Any, *, reset: bool) -> Panel:
     lists, in sktime panels or padded with NaN may have any length.
     """
     panel = read_series(X)
-    is_table = not _holds_separate_series(X)
-    if not is_table and reset and panel.length is not None:
-        estimator.n_features_in_ = panel.length
-    elif is_table and panel.length is not None and panel.length == np.shape(X)[-1]:
+    if panel.is_full_table:
         _check_width(estimator, X, panel, reset)
+    elif reset and panel.length is not None:
+        estimator.n_features_in_ = panel.length
     if reset:
         estimator.n_channels_in_ = panel.n_channels
     elif panel.n_channels != estimator.n_channels_in_:
@@ -96,7 +96,7 @@ def _check_width(estimator: Any, X: Any, panel: Panel, reset: bool) -> None:
         and not hasattr(estimator, "feature_names_in_")
     )
     if not unchanged:  # scikit-learn's check takes longer than encoding a series
-        table = panel.series[:, 0] if panel.has_channel_axis else X  # type: ignore[call-overload]
+        table = np.asarray(panel.series)[:, 0] if panel.has_channel_axis else X
         validate_data(estimator, table, reset=reset, skip_check_array=True)
 
 
@@ -177,8 +177,9 @@ def _from_array(array: Floats, has_channel_axis: bool) -> Panel:
     flat = array.ravel(order="K")
     with np.errstate(all="ignore"):
         if np.isfinite(flat @ flat):
-            return Panel(array, has_channel_axis)
-    return _from_list(list(array), has_channel_axis)
+            return Panel(array, has_channel_axis, is_full_table=True)
+    panel = _from_list(list(array), has_channel_axis)
+    return replace(panel, is_full_table=bool((panel.lengths == array.shape[2]).all()))
 
 
 def _from_list(items: list[Floats], has_channel_axis: bool) -> Panel:

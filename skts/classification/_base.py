@@ -1,0 +1,92 @@
+"""What both classifiers share: labels, class weights and the stream of batches."""
+
+from collections.abc import Iterator
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, ClassifierMixin
+from sklearn.utils import Tags, compute_class_weight
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import assert_all_finite, column_or_1d
+
+from skts._base import Interval, StrOptions
+from skts._series import Floats
+
+COUNT = Interval(Integral, 1, None, closed="left")
+
+
+class NetworkClassifier(ClassifierMixin, BaseEstimator):
+    """A classifier that trains a network on batches and gives probabilities."""
+
+    class_weight: Any
+
+    _parameter_constraints: dict[str, list[Any]] = {
+        "batch_size": [COUNT],
+        "learning_rate": [Interval(Real, 0, None, closed="neither")],
+        "class_weight": [dict, StrOptions({"balanced"}), None],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def _fit_labels(self, y: Any, n_samples: int) -> tuple[NDArray[np.intp], Floats]:
+        """Set ``classes_``; return each sample's class number and each's weight."""
+        name = type(self).__name__
+        if y is None:
+            raise ValueError(
+                f"{name} requires y to be passed, but the target y is None."
+            )
+        y = column_or_1d(y, warn=True)
+        if len(y) != n_samples:
+            raise ValueError(f"X has {n_samples} samples, but y has {len(y)} labels.")
+        assert_all_finite(y, input_name="y")
+        check_classification_targets(y)
+        self.classes_, codes = np.unique(y, return_inverse=True)
+        if len(self.classes_) < 2:
+            raise ValueError(f"{name} needs two or more classes, but y has one class.")
+        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
+        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
+            raise ValueError(
+                "class_weight must be finite, not negative and not all zero, but is "
+                f"{self.class_weight}."
+            )
+        return codes, weights
+
+    def predict(self, X: Any) -> NDArray[Any]:
+        """Predict the most probable class.
+
+        Parameters
+        ----------
+        X : array-like
+            Input in the form given to ``fit``.
+
+        Returns
+        -------
+        y : ndarray of shape (samples,)
+            One of ``classes_`` for each sample.
+        """
+        best = self.predict_proba(X).argmax(axis=1)
+        return self.classes_[best]
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
+
+
+def shuffled_batches(
+    rows: NDArray[np.intp], batch_size: int, rng: np.random.Generator
+) -> Iterator[NDArray[np.intp]]:
+    """Yield full batches of ``rows`` forever, each row once per shuffle."""
+    queue = rows[:0]
+    while True:
+        while len(queue) < batch_size:
+            queue = np.concatenate([queue, rng.permutation(rows)])
+        yield queue[:batch_size]
+        queue = queue[batch_size:]
+
+
+def cross_entropy(ops: Any, targets: Any, logits: Any) -> Any:
+    """Return the loss against targets that are scaled by their class's weight."""
+    return -ops.sum(targets * ops.log_softmax(logits), axis=-1)

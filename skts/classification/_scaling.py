@@ -1,0 +1,41 @@
+"""Standardising the channels of images."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skts._memory import check_memory
+from skts._series import Floats
+
+_BLOCK_PIXELS = 2**20
+# Far beyond any training image, yet small enough that float32 sums stay finite.
+_LARGEST_SCORE = 1e12
+
+
+def _blocks(images: Floats, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+    most = max(_BLOCK_PIXELS // images[0].size, 1)
+    return np.split(rows, range(most, len(rows), most))
+
+
+def channel_moments(images: Floats, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
+    """Return each channel's mean and spread in ``images[rows]``, at any magnitude."""
+    blocks, axes = _blocks(images, rows), (0, 2, 3)
+    unit = np.max([np.abs(images[b]).max(axes, keepdims=True) for b in blocks], axis=0)
+    unit = np.where(unit > 0, unit, 1).astype(np.float64)
+    count = len(rows) * images[0, 0].size
+    mean = sum((images[b] / unit).sum(axes, keepdims=True) for b in blocks) / count
+    squares = sum(np.square(images[b] / unit - mean).sum(axes) for b in blocks)
+    spread = np.sqrt(squares / count)
+    spread[spread < 1e-14] = 1
+    return (mean * unit).ravel(), spread * unit.ravel()
+
+
+def standardize(images: Floats, mean: Floats, scale: Floats) -> NDArray[np.float32]:
+    """Return standard scores with the channels last, as the networks take them."""
+    check_memory(4 * images.size, "A scaled copy of the images", "Use smaller images.")
+    pixels = np.moveaxis(images, 1, -1)
+    scores = np.empty(pixels.shape, np.float32)
+    for block in _blocks(images, np.arange(len(images))):
+        scores[block] = ((pixels[block] - mean) / scale).clip(
+            -_LARGEST_SCORE, _LARGEST_SCORE
+        )
+    return scores

@@ -1,0 +1,18 @@
+"""Transformers that draw series as images."""
+
+from skts._base import publish
+from skts.encoding._aggregate import PiecewiseAggregate
+from skts.encoding._gramian import GramianAngularField
+from skts.encoding._markov import MarkovTransitionField
+from skts.encoding._recurrence import RecurrencePlot
+from skts.encoding._union import ImageUnion
+
+__all__ = [
+    "GramianAngularField",
+    "ImageUnion",
+    "MarkovTransitionField",
+    "PiecewiseAggregate",
+    "RecurrencePlot",
+]
+
+publish(__name__)

@@ -1,0 +1,102 @@
+"""Piecewise aggregate approximation."""
+
+import functools
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+
+from skts._series import Floats, Panel
+from skts.encoding._base import SizedEncoder
+
+# Beyond this many parts, the zeros of a dense matrix cost more than BLAS saves.
+_MOST_DENSE_PARTS = 64
+_MOST_DENSE_WEIGHTS = 2**17
+
+
+@functools.lru_cache(maxsize=32)
+def overlaps(
+    length: int, size: int
+) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+    """Return each (sample, part) that overlap, and the share of the part covered."""
+    # On a ruler of length * size ticks, every boundary is a whole number.
+    cuts = np.union1d(np.arange(length + 1) * size, np.arange(size + 1) * length)
+    return cuts[:-1] // size, cuts[:-1] // length, np.diff(cuts) / length
+
+
+@functools.lru_cache(maxsize=32)
+def _weights(length: int, size: int, dtype: np.dtype) -> Any:
+    samples, parts, shares = overlaps(length, size)
+    if size > _MOST_DENSE_PARTS or length * size > _MOST_DENSE_WEIGHTS:
+        return sparse.csc_array((shares, (samples, parts)), (length, size), dtype)
+    weights = np.zeros((length, size), dtype)
+    weights[samples, parts] = shares
+    return weights
+
+
+def aggregate(series: Floats, size: int) -> Floats:
+    """Return the means of ``size`` equal parts of the last axis."""
+    length = series.shape[-1]
+    if length == size:
+        return series
+    # The weights repeat this many times along the series, so one period will do.
+    repeats = math.gcd(length, size)
+    weights = _weights(length // repeats, size // repeats, series.dtype)
+    means = series.reshape(-1, length // repeats) @ weights
+    return means.reshape(*series.shape[:-1], size)
+
+
+class PiecewiseAggregate(SizedEncoder):
+    """Shrink series to the means of equal parts.
+
+    A sample that straddles two parts counts towards both, in proportion, so no
+    tail is dropped. Series shorter than ``size`` are stretched by the same rule.
+
+    Parameters
+    ----------
+    size : int, optional
+        The number of parts. By default the series are unchanged, and must have
+        equal lengths.
+    flatten : bool, default=False
+        Whether to put the channels of a series side by side in one row.
+
+    Attributes
+    ----------
+    output_shape_ : tuple of int
+        ``(size,)``, or ``(channels, size)`` if the input has a channel axis.
+    n_channels_in_ : int
+        The number of channels seen in ``fit``.
+    n_features_in_ : int
+        The length of the series seen in ``fit``, if they all had the same.
+
+    References
+    ----------
+    Keogh, Chakrabarti, Pazzani and Mehrotra (2001), "Dimensionality reduction for
+    fast similarity search in large time series databases".
+
+    Examples
+    --------
+    >>> from skts.encoding import PiecewiseAggregate
+    >>> PiecewiseAggregate(3).fit_transform([[0, 1, 2, 3, 4, 5, 6, 7, 8, 9]])
+    array([[1.2, 4.5, 7.8]])
+    """
+
+    def __init__(self, size: int | None = None, *, flatten: bool = False) -> None:
+        self.size = size
+        self.flatten = flatten
+
+    def _fit(self, panel: Panel) -> tuple[int, ...]:
+        size = self._width(panel)
+        return (panel.n_channels, size) if panel.has_channel_axis else (size,)
+
+    def _encode(self, panel: Panel, out: Floats) -> None:
+        self._check_width(panel)
+        size = out.shape[-1]
+        out = out.reshape(len(out), panel.n_channels, size)
+        for rows, block in panel.blocks(max(len(out) // 8, 2**12 // out[0].size, 1)):
+            out[rows] = aggregate(block, size)
+
+    def _gives_table(self) -> bool:
+        return self.flatten or len(getattr(self, "output_shape_", ())) < 2

@@ -1,0 +1,195 @@
+"""What all encoders share: validation, the output array and its names."""
+
+import math
+from abc import ABCMeta, abstractmethod
+from collections.abc import Iterator
+from numbers import Integral
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from skts._base import Interval, check_input_features, fit_method
+from skts._memory import check_memory
+from skts._series import Floats, Panel, validate_series
+
+# Work is cut into pieces of about this many values, which stay in the CPU's cache.
+CACHED_VALUES = 2**15
+
+
+class BaseEncoder(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
+    """A transformer that maps each series to an array of one fixed shape."""
+
+    flatten: bool
+
+    _parameter_constraints: dict[str, list[Any]] = {"flatten": ["boolean"]}
+
+    @abstractmethod
+    def _fit(self, panel: Panel) -> tuple[int, ...]:
+        """Learn what there is to learn, and return the shape of one output."""
+
+    @abstractmethod
+    def _encode(self, panel: Panel, out: Floats) -> None:
+        """Write each series' output into its row of ``out``."""
+
+    @fit_method
+    def fit(self, X: Any, y: Any = None) -> Self:
+        """Check the series and settle the shape of the output.
+
+        Parameters
+        ----------
+        X : array-like, list of arrays or sktime panel
+            Series, as ``(series, time)`` or ``(series, channels, time)``.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted encoder.
+        """
+        self.output_shape_ = self._fit(validate_series(self, X, reset=True))
+        return self
+
+    def transform(self, X: Any) -> Floats:
+        """Encode each series.
+
+        Parameters
+        ----------
+        X : array-like, list of arrays or sktime panel
+            Series with the channels seen in ``fit``.
+
+        Returns
+        -------
+        encoded : ndarray of shape (series, *output_shape_)
+            With ``flatten``, one row per series. float32 input stays float32.
+        """
+        panel = self._validate_fitted(X)
+        shape = (len(panel), *self.output_shape_)
+        check_memory(
+            math.prod(shape) * panel.dtype.itemsize,
+            f"An output of shape {shape}",
+            "Set a lower size, or transform fewer series at a time.",
+        )
+        out = np.empty(shape, panel.dtype)
+        self._encode(panel, out)
+        return out.reshape(len(out), -1) if self.flatten else out
+
+    def _validate_fitted(self, X: Any) -> Panel:
+        if not hasattr(self, "output_shape_"):  # far cheaper than the full check
+            check_is_fitted(self)
+        return validate_series(self, X, reset=False)
+
+    def _gives_table(self) -> bool:
+        return self.flatten
+
+    @available_if(lambda self: self._gives_table())
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[np.object_]:
+        """Name the columns of 2-D output by their position before flattening.
+
+        Parameters
+        ----------
+        input_features : array-like of str, optional
+            Only checked against the names seen in ``fit``.
+
+        Returns
+        -------
+        names : ndarray of str
+            Such as ``recurrenceplot_0_2_1``, for channel 0, row 2, column 1.
+        """
+        check_is_fitted(self)
+        check_input_features(self, input_features, generate_names=False)
+        prefix = type(self).__name__.lower()
+        positions = np.ndindex(self.output_shape_)
+        names = ["_".join([prefix, *map(str, position)]) for position in positions]
+        return np.array(names, dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        tags.transformer_tags.preserves_dtype = ["float64", "float32"]
+        return tags
+
+
+class SizedEncoder(BaseEncoder):
+    """An encoder that shrinks series to ``size``, or else needs equal lengths."""
+
+    size: int | None
+
+    _parameter_constraints = {
+        **BaseEncoder._parameter_constraints,
+        "size": [Interval(Integral, 1, None, closed="left"), None],
+    }
+
+    def _width(self, panel: Panel, lost: int = 0) -> int:
+        """Return ``size``, or else the common length less the ``lost`` steps."""
+        if self.size is not None:
+            return int(self.size)
+        if panel.length is None:
+            lengths = panel.lengths
+            raise ValueError(
+                f"The series have lengths from {lengths.min()} to {lengths.max()}. "
+                f"Set size, so that {type(self).__name__} can bring them to one."
+            )
+        return panel.length - lost
+
+    def _check_width(self, panel: Panel, lost: int = 0) -> None:
+        if self._width(panel, lost) != self.output_shape_[-1]:
+            raise ValueError(
+                f"The series have length {panel.length}, but {type(self).__name__} "
+                f"was fitted on length {self.output_shape_[-1] + lost}. Set size "
+                "and fit again to allow any length."
+            )
+
+
+class ImageEncoder(SizedEncoder):
+    """An encoder that draws one square image per channel."""
+
+    @abstractmethod
+    def _draw(self, series: Floats, channel: int, images: Floats) -> None:
+        """Draw the rows of float64 ``series`` into ``images``."""
+
+    @property
+    def _lost_steps(self) -> int:
+        """How much narrower than its series a full-size image is."""
+        return 0
+
+    def _fit(self, panel: Panel) -> tuple[int, ...]:
+        width = self._width(panel, self._lost_steps)
+        return panel.n_channels, width, width
+
+    def _encode(self, panel: Panel, out: Floats) -> None:
+        self._check_width(panel, self._lost_steps)
+        longest = panel.length or panel.lengths.max()
+        # Scratch space is a few copies of a block; keep it small beside the output.
+        block_values = min(max(out.size // 64, CACHED_VALUES // 4), CACHED_VALUES)
+        most = max(block_values // max(longest, out.shape[-1]), 1)
+        for rows, block in panel.blocks(most):
+            images = out[rows]
+            for channel in range(panel.n_channels):
+                series = block[:, channel].astype(np.float64, copy=False)
+                self._draw(series, channel, images[:, channel])
+            if not isinstance(rows, slice):
+                out[rows] = images
+
+
+def tiles(images: Floats) -> Iterator[tuple[slice, slice]]:
+    """Cut a stack of images into (images, rows) pieces that stay in cache."""
+    n_images, height, width = images.shape
+    n_rows = max(CACHED_VALUES // width, 1)
+    n_whole = max(n_rows // height, 1)
+    for first in range(0, n_images, n_whole):
+        for top in range(0, height, n_rows):
+            yield slice(first, first + n_whole), slice(top, top + n_rows)
+
+
+def multiply_into(images: Floats, left: Floats, right: Floats) -> None:
+    """Write the products of thin ``left`` and flat ``right`` matrices."""
+    left = left.astype(images.dtype, copy=False)
+    right = right.astype(images.dtype, copy=False)
+    for some, rows in tiles(images):
+        np.matmul(left[some, rows], right[some], out=images[some, rows])

@@ -1,0 +1,90 @@
+"""Tiny settings and sample data for each public estimator."""
+
+import importlib
+import inspect
+import pkgutil
+import zlib
+
+import numpy as np
+from sklearn.base import BaseEstimator
+
+import skts
+
+PACKAGES = [
+    f"skts.{module.name}"
+    for module in pkgutil.iter_modules(skts.__path__)
+    if not module.name.startswith("_")
+]
+PUBLIC = {
+    name: getattr(package, name)
+    for package in map(importlib.import_module, PACKAGES)
+    for name in getattr(package, "__all__", [])
+}
+ESTIMATORS = sorted(
+    name
+    for name, public in PUBLIC.items()
+    if inspect.isclass(public) and issubclass(public, BaseEstimator)
+)
+
+# Functions that return parameters. An estimator that is not here gets its defaults.
+SETTINGS = {
+    "PiecewiseAggregate": lambda: {"size": 4},
+    "ImageUnion": lambda: {
+        "encoders": [
+            ("plot", PUBLIC["RecurrencePlot"](4)),
+            ("field", PUBLIC["GramianAngularField"](4)),
+        ]
+    },
+    "CNNClassifier": lambda: {
+        "filters": (4,),
+        "kernel_size": 1,
+        "pool_size": 1,
+        "dense_units": 16,
+        "epochs": 5,
+        "learning_rate": 0.02,
+    },
+}
+
+# For each estimator, scikit-learn's checks that cannot hold, with the reason.
+EXPECTED_FAILURES = {}
+
+
+def series():
+    rng = np.random.default_rng(0)
+    y = np.arange(12) % 2
+    waves = np.sin(np.outer(1 + 2 * y, np.linspace(0, 6, 24)))
+    return waves + rng.normal(scale=0.5, size=waves.shape), y
+
+
+# Functions that return (X, y), by the estimator's name or else by its package.
+DATA = {
+    "skts.encoding": series,
+    "skts.classification": series,
+}
+
+
+def make(name, **params):
+    estimator = PUBLIC[name](**SETTINGS.get(name, dict)())
+    if "random_state" in estimator.get_params(deep=False):
+        estimator.set_params(random_state=0)
+    return estimator.set_params(**params)
+
+
+def sample(name):
+    return (DATA.get(name) or DATA[PUBLIC[name].__module__])()
+
+
+def output(estimator, X):
+    """Return the most detailed thing that the estimator says about X."""
+    methods = ["predict_proba", "label_stays", "transform", "predict"]
+    return next(getattr(estimator, m) for m in methods if hasattr(estimator, m))(X)
+
+
+def learned(estimator, X):
+    """Return the output, and the weights, since labels may hide a difference."""
+    weights = getattr(estimator, "weights_", [])
+    return np.concatenate([np.ravel(a) for a in [output(estimator, X), *weights]])
+
+
+def checksum(estimator, X, y=None):
+    return zlib.crc32(repr(learned(estimator, X).tolist()).encode())

@@ -1,0 +1,161 @@
+"""What must hold for every public estimator, present and future."""
+
+import copy
+import functools
+import pickle
+import pickletools
+import random
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+from estimators import (
+    ESTIMATORS,
+    EXPECTED_FAILURES,
+    PACKAGES,
+    checksum,
+    learned,
+    make,
+    output,
+    sample,
+)
+from sklearn.base import clone
+from sklearn.exceptions import NotFittedError
+from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.utils import get_tags
+from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.validation import check_is_fitted
+
+every_estimator = pytest.mark.parametrize("name", ESTIMATORS)
+RANDOM = [name for name in ESTIMATORS if "random_state" in make(name).get_params(False)]
+
+
+@functools.cache
+def fitted(name):
+    return make(name).fit(*sample(name))
+
+
+def same(first, second):
+    if isinstance(first, pd.DataFrame | pd.Series):
+        return first.equals(second)
+    return pd.DataFrame(np.ravel(first)).equals(pd.DataFrame(np.ravel(second)))
+
+
+@parametrize_with_checks(
+    [make(name) for name in ESTIMATORS],
+    expected_failed_checks=lambda e: EXPECTED_FAILURES.get(type(e).__name__, {}),
+)
+def test_scikit_learn_checks(estimator, check):
+    check(estimator)
+
+
+@every_estimator
+def test_no_tag_switches_checks_off(name):
+    tags = get_tags(make(name))
+    assert tags.input_tags.two_d_array
+    assert tags.requires_fit
+    assert not (tags.no_validation or tags.non_deterministic or tags._skip_test)
+
+
+@every_estimator
+def test_clone_has_the_parameters_but_not_the_fit(name):
+    twin = clone(fitted(name))
+    assert repr(twin) == repr(make(name))
+    with pytest.raises(NotFittedError):
+        check_is_fitted(twin)
+
+
+def test_pickles_give_the_same_output_in_a_new_process(tmp_path):
+    models = {name: (fitted(name), sample(name)[0]) for name in ESTIMATORS}
+    path = tmp_path / "models.pickle"
+    path.write_bytes(pickle.dumps(models))
+    script = (
+        "import pathlib, pickle, sys; from estimators import output\n"
+        "path = pathlib.Path(sys.argv[1]); models = pickle.loads(path.read_bytes())\n"
+        "path.write_bytes(pickle.dumps({k: output(*v) for k, v in models.items()}))"
+    )
+    subprocess.run(
+        [sys.executable, "-c", script, path], cwd=Path(__file__).parent, check=True
+    )
+    outputs = pickle.loads(path.read_bytes())
+    assert [n for n in ESTIMATORS if not same(outputs[n], output(*models[n]))] == []
+
+
+@every_estimator
+def test_pickle_names_no_private_module_and_no_network(name):
+    opcodes = pickletools.genops(pickle.dumps(fitted(name), protocol=3))
+    modules = {arg.split()[0] for code, arg, _ in opcodes if code.name == "GLOBAL"}
+    heavy = ("skts", "keras", "scikeras", "tensorflow", "numba")
+    ours = {module for module in modules if module.startswith(heavy)}
+    assert ours and ours <= set(PACKAGES)
+
+
+@pytest.mark.parametrize("name", RANDOM)
+@pytest.mark.parametrize("kind", [np.int64, np.random.RandomState])
+def test_random_state_alone_decides_the_result(name, kind):
+    X, y = sample(name)
+    first, other, again = (
+        learned(make(name, random_state=kind(seed)).fit(X, y), X) for seed in (3, 4, 3)
+    )
+    assert same(first, again)
+    assert not same(first, other)
+
+
+@pytest.mark.parametrize("name", RANDOM)
+def test_global_generators_are_left_alone(name):
+    X, y = sample(name)
+    fitted(name)  # importing TensorFlow may draw numbers
+    before = pickle.dumps((np.random.get_state(), random.getstate()))  # noqa: NPY002
+    output(make(name).fit(X, y), X)
+    assert pickle.dumps((np.random.get_state(), random.getstate())) == before  # noqa: NPY002
+
+
+@every_estimator
+def test_search_is_the_same_with_two_jobs(name):
+    X, y = sample(name)
+    scores = [
+        GridSearchCV(
+            make(name),
+            {},
+            scoring=checksum,
+            cv=KFold(2),
+            refit=False,
+            error_score="raise",
+            n_jobs=n_jobs,
+        )
+        .fit(X, y)
+        .cv_results_["mean_test_score"]
+        for n_jobs in (1, 2)
+    ]
+    assert scores[0] == scores[1]
+
+
+@every_estimator
+def test_input_is_not_modified(name):
+    X, y = sample(name)
+    X_before, y_before = copy.deepcopy((X, y))
+    output(make(name).fit(X, y), X)
+    assert same(X, X_before)
+    assert same(y, y_before)
+
+
+@every_estimator
+def test_bad_parameters_are_refused_in_fit_by_name(name):
+    for parameter in make(name).get_params(deep=False):
+        estimator = make(name)
+        setattr(estimator, parameter, object())
+        with pytest.raises((ValueError, TypeError), match=parameter):
+            estimator.fit(*sample(name))
+
+
+@every_estimator
+def test_failed_fit_leaves_nothing_fitted(name):
+    estimator = copy.deepcopy(fitted(name))
+    X, y = sample(name)
+    with pytest.raises(ValueError):
+        estimator.fit(X[:0], None if y is None else y[:0])
+    with pytest.raises(NotFittedError):
+        check_is_fitted(estimator)
