@@ -7,6 +7,8 @@ import zlib
 
 import numpy as np
 from sklearn.base import BaseEstimator
+from sktime.classification.distance_based import KNeighborsTimeSeriesClassifier
+from sktime.transformations.impute import Imputer
 
 import skts
 
@@ -28,6 +30,8 @@ ESTIMATORS = sorted(
 
 # Functions that return parameters. An estimator that is not here gets its defaults.
 SETTINGS = {
+    "SktimeClassifier": lambda: {"estimator": KNeighborsTimeSeriesClassifier(distance="euclidean")},
+    "SktimeImputer": lambda: {"estimator": Imputer(method="mean")},
     "PiecewiseAggregate": lambda: {"size": 4},
     "ImageUnion": lambda: {
         "encoders": [
@@ -56,10 +60,18 @@ def series():
     return waves + rng.normal(scale=0.5, size=waves.shape), y
 
 
+def traces():
+    X = PUBLIC["make_traces"](4, stays=3, duration="4h", interval=120, random_state=0)
+    return X, (X["stay"] >= 0).astype(int)
+
+
 # Functions that return (X, y), by the estimator's name or else by its package.
 DATA = {
+    "SktimeClassifier": series,
+    "SktimeImputer": lambda: (np.where(series()[0] > 1, np.nan, series()[0]).T, None),
     "skts.encoding": series,
     "skts.classification": series,
+    "skts.stays": traces,
 }
 
 

@@ -1,0 +1,10 @@
+"""Generators of realistic, labelled data."""
+
+from skts._base import publish
+from skts.datasets._traces import make_traces
+
+__all__ = [
+    "make_traces",
+]
+
+publish(__name__)

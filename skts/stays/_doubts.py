@@ -1,0 +1,84 @@
+"""Refusing tables that could be read, but probably not as the user means."""
+
+import numpy as np
+
+from skts.stays._events import Floats, Rules
+from skts.stays._traces import Batch, Traces
+
+_SAMPLE_EVENTS = 20_000
+_FEWEST_STEPS = 5
+_JUMP = 500.0  # metres: more than noise explains
+_IMPOSSIBLE_SPEED = 400.0  # metres a second: faster than an airliner
+_SHORTEST_INTERVAL = 0.02  # seconds: location sensors report less often
+
+
+def check_reading(
+    traces: Traces, rules: Rules, *, guessed_id: bool, guessed_time_unit: bool
+) -> None:
+    """Raise if a sample of the events suggests that a guess was wrong."""
+    if traces.n_events < 2:
+        return
+    ids = traces.columns.id
+    if guessed_id and ids is not None and len(traces.ids) == traces.n_events > 2:
+        raise ValueError(
+            f"Column {ids.name!r} differs on every row, so it does not name traces. "
+            "Set id_column to the column that does, or to None for a single trace."
+        )
+    sample = traces.batch(traces.batch_slices()[0], np.inf, limit=_SAMPLE_EVENTS)
+    time, position, joined = sample.events
+    intervals = np.diff(time)[joined[1:]]
+    steps = _lengths(np.diff(position, axis=0))[joined[1:]]
+
+    if traces.columns.units is None and _looks_like_degrees(sample, steps, rules):
+        raise ValueError(
+            f"Columns {[column.name for column in traces.columns.position]} look "
+            "like degrees, and read as metres they would all be one stay. Set "
+            "units='degrees' (latitude first, unless they are called x and y) or "
+            "units='metres'."
+        )
+    if len(steps) < _FEWEST_STEPS:
+        return
+    if guessed_time_unit and _looks_like_days(intervals):
+        raise ValueError(
+            f"Read as seconds, the times in column {traces.times.name!r} are too "
+            "close together. If they count days or hours, convert them to seconds; "
+            "otherwise set time_unit='s'."
+        )
+    if guessed_id and ids is None and _looks_mixed(position, steps, intervals):
+        raise ValueError(
+            "Most steps between events are impossibly fast, as when several devices "
+            "are mixed. Set id_column to the column that tells them apart, or to "
+            "None if this is one trace."
+        )
+
+
+def _lengths(vectors: Floats) -> Floats:
+    return np.sqrt(np.einsum("ij,ij->i", vectors, vectors))
+
+
+def _looks_like_degrees(sample: Batch, steps: Floats, rules: Rules) -> bool:
+    time, position, _ = sample.events
+    if position.shape[1] != 2 or time.max() < rules.min_duration or not steps.any():
+        return False
+    smaller, larger = sorted(np.abs(axis).max() for axis in position.T)
+    if smaller > 90 or larger > 360:
+        return False
+    starts = sample.bounds[:-1]
+    extent = np.maximum.reduceat(position, starts) - np.minimum.reduceat(
+        position, starts
+    )
+    # A flight covers many degrees, but still in small steps.
+    return bool(np.median(extent.max(axis=1)) < 10 or np.median(steps[steps > 0]) < 0.1)
+
+
+def _looks_like_days(intervals: Floats) -> bool:
+    positive = intervals[intervals > 0]
+    return len(positive) > 0 and bool(np.median(positive) < _SHORTEST_INTERVAL)
+
+
+def _looks_mixed(position: Floats, steps: Floats, intervals: Floats) -> bool:
+    too_fast = steps > _IMPOSSIBLE_SPEED * intervals
+    # Nor does one device bounce between two places with each event.
+    returns = np.append(_lengths(position[2:] - position[:-2]), np.inf)
+    bounces = (returns < steps / 4) & (intervals < 3600)
+    return bool(np.mean((steps > _JUMP) & (too_fast | bounces)) > 0.45)

@@ -1,0 +1,95 @@
+"""What every stay method works on: sorted events, and the rules of a stay."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skts.stays._jit import helper, kernel
+
+Floats = NDArray[np.float64]
+Integers = NDArray[np.intp]
+Flags = NDArray[np.bool_]
+
+
+class Events(NamedTuple):
+    """Whole traces laid end to end, each sorted by time."""
+
+    #: Seconds since the first event of the trace.
+    time: Floats
+    #: Metres, a row per event.
+    position: Floats
+    #: False at the start of a trace and after a silence longer than ``max_gap``.
+    joined: Flags
+
+    def take(self, rows: Any) -> "Events":
+        """Return the chosen events."""
+        return Events(*(field.take(rows, axis=0) for field in self))
+
+    def stretches(self) -> Integers:
+        """Return the bounds of the stretches within which events are joined."""
+        return np.append(np.flatnonzero(~self.joined), len(self.joined))
+
+
+class Rules(NamedTuple):
+    """The definition of a stay, in seconds and metres."""
+
+    min_duration: float
+    radius: float
+    min_points: int
+    max_gap: float
+
+
+@helper
+def distance2(a: Floats, i: int, b: Floats, j: int) -> float:
+    """Return the squared distance between the rows ``a[i]`` and ``b[j]``."""
+    total = 0.0
+    for axis in range(a.shape[1]):
+        step = a[i, axis] - b[j, axis]
+        total += step * step
+    return total
+
+
+@helper
+def copy_row(source: Floats, i: int, target: Floats, j: int) -> None:
+    """Set ``target[j]`` to ``source[i]``."""
+    for axis in range(source.shape[1]):
+        target[j, axis] = source[i, axis]
+
+
+@helper
+def is_long_enough(time: Floats, first: int, stop: int, rules: Rules) -> bool:
+    """Tell whether a span has the duration and the events that a stay needs."""
+    return (
+        stop - first >= rules.min_points
+        and time[stop - 1] - time[first] >= rules.min_duration
+    )
+
+
+def admit_spans(events: Events, spans: Integers, rules: Rules) -> Integers:
+    """Make any method's ``(first, stop)`` rows keep the promises of a stay.
+
+    Spans come out in order, apart and long enough, and events with the same
+    time are all in or all out.
+    """
+    spans = spans[np.argsort(spans[:, 0], kind="stable")]
+    return spans[: _admit(events, spans, rules)]
+
+
+@kernel
+def _admit(events: Events, spans: Integers, rules: Rules) -> int:
+    time, _, joined = events
+    n_admitted = taken = 0
+    for row in range(len(spans)):
+        first, stop = max(spans[row, 0], taken), spans[row, 1]
+        if first >= stop:
+            continue
+        while joined[first] and time[first - 1] == time[first]:
+            first -= 1
+        while stop < len(time) and joined[stop] and time[stop] == time[stop - 1]:
+            stop += 1
+        if is_long_enough(time, first, stop, rules):
+            spans[n_admitted, 0], spans[n_admitted, 1] = first, stop
+            n_admitted += 1
+            taken = stop
+    return n_admitted

@@ -1,0 +1,35 @@
+"""How the stay kernels are compiled."""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Callers allocate and kernels only fill in. Without reference counting, they
+# compile faster and pass arrays to each other for free.
+_OPTIONS = {
+    "nogil": True,
+    "error_model": "numpy",
+    "_nrt": False,
+    "no_cfunc_wrapper": True,
+}
+
+
+def kernel(function: Function) -> Function:
+    """Compile a function that Python calls, and cache it on disk if possible.
+
+    numba checks the cache against the kernel's own file only: after editing a
+    helper in another file, delete ``__pycache__``.
+    """
+    try:
+        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
+    except RuntimeError:  # neither the package nor the user's cache is writable
+        return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def helper(function: Function) -> Function:
+    """Compile a function that only kernels call."""
+    compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
+    return cast(Function, compiled(function))

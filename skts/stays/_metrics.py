@@ -1,0 +1,213 @@
+"""Scores for stay classifiers."""
+
+import functools
+from collections.abc import Callable, Hashable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from sklearn.pipeline import Pipeline
+
+from skts.stays._traces import as_frame
+from skts.stays._values import count_ticks, read_times
+
+METRICS = (
+    "count_match",
+    "accuracy",
+    "precision",
+    "recall",
+    "f1",
+    "travel_f1",
+    "segment_precision",
+    "segment_recall",
+    "segment_precision_by_events",
+    "segment_recall_by_events",
+)
+
+
+def score_stays(
+    true: ArrayLike,
+    predicted: ArrayLike,
+    *,
+    ids: ArrayLike | None = None,
+    times: ArrayLike | None = None,
+    split_by_count: bool = False,
+) -> pd.Series | pd.DataFrame:
+    """Compare predicted stays with true ones.
+
+    Parameters
+    ----------
+    true, predicted : array-like of shape (n_events,)
+        Stay numbers, as from ``label_stays``: negative for travel, and otherwise
+        shared by the events of one stay in a trace.
+    ids : array-like of shape (n_events,), default=None
+        The trace of each event, if there are several.
+    times : array-like of shape (n_events,), default=None
+        Without them, the two scores that are weighted by duration are NaN.
+    split_by_count : bool, default=False
+        Also score apart the traces with the right and the wrong number of stays.
+
+    Returns
+    -------
+    Series, or DataFrame with columns "all", "right_count" and "wrong_count"
+        ``count_match`` is the share of traces with the right number of stays.
+        ``accuracy``, ``precision``, ``recall`` and ``f1`` are over events, with
+        stays as the positive class; ``travel_f1`` takes travel as that.
+        ``segment_precision`` is the share of each predicted stay that lies in
+        the one true stay it overlaps most, averaged with durations as weights,
+        so merging stays lowers it. ``segment_recall`` is the converse, which
+        splitting lowers. Those that end in ``_by_events`` count events in place
+        of time. A ratio with nothing to count is 0.
+
+    Examples
+    --------
+    >>> from skts.stays import score_stays
+    >>> scores = score_stays([0, 0, 0, -1, 1, 1], [0, 0, 0, 0, 0, 0])
+    >>> scores[["count_match", "recall", "segment_precision_by_events"]].tolist()
+    [0.0, 1.0, 0.5]
+    """
+    events = _tabulate(true, predicted, ids, times)
+    if not split_by_count:
+        return _score(events)
+    is_right = _has_right_count(events).reindex(events["trace"]).to_numpy()
+    parts = {
+        "all": events,
+        "right_count": events[is_right],
+        "wrong_count": events[~is_right],
+    }
+    scores = {name: _score(part) for name, part in parts.items() if len(part)}
+    return pd.DataFrame(scores).reindex(columns=list(parts))
+
+
+def make_stay_scorer(
+    metric: str = "count_match", *, stay_column: Hashable = "stay"
+) -> Callable[..., float]:
+    """Make a ``scoring`` argument that scores stays, and not only events.
+
+    Two stays can touch, so a binary ``y`` cannot count them. The scorer reads
+    the true stay numbers from a column of ``X``, which the classifiers ignore.
+    Use it with ``GroupKFold`` over traces, or ``KFold`` along one sorted trace.
+
+    Parameters
+    ----------
+    metric : str, default="count_match"
+        Any of the scores of :func:`score_stays`.
+    stay_column : str, default="stay"
+        The column of ``X`` that holds the true stay numbers.
+
+    Returns
+    -------
+    callable
+        ``scorer(estimator, X, y=None)``, for a stay classifier, or a pipeline or
+        search that ends in one.
+
+    Examples
+    --------
+    >>> from skts.datasets import make_traces
+    >>> from skts.stays import QuickBoxClassifier, make_stay_scorer
+    >>> traces = make_traces(5, random_state=0)
+    >>> make_stay_scorer("count_match")(QuickBoxClassifier().fit(traces), traces)
+    1.0
+    """
+    if metric not in METRICS:
+        raise ValueError(f"metric must be one of {METRICS}. Got {metric!r} instead.")
+    return functools.partial(_score_estimator, metric=metric, stay_column=stay_column)
+
+
+def _score_estimator(
+    estimator: Any, X: Any, y: Any = None, *, metric: str, stay_column: Hashable
+) -> float:
+    frame = as_frame(X)
+    if stay_column not in frame.columns:
+        raise ValueError(
+            f"X has no column {stay_column!r} of true stay numbers. Set stay_column."
+        )
+    while not hasattr(estimator, "label_stays"):
+        if isinstance(estimator, Pipeline):
+            X = estimator[:-1].transform(X) if len(estimator) > 1 else X
+            estimator = estimator[-1]
+        elif hasattr(estimator, "best_estimator_"):
+            estimator = estimator.best_estimator_
+        else:
+            raise TypeError(f"{type(estimator).__name__} is not a stay classifier.")
+    columns = estimator._select_columns(as_frame(X))
+    events = _tabulate(
+        frame[stay_column], estimator.label_stays(X), columns.id, columns.time
+    )
+    return float(_score(events)[metric])
+
+
+def _tabulate(true: Any, predicted: Any, ids: Any, times: Any) -> pd.DataFrame:
+    given = {"true": true, "predicted": predicted, "ids": ids, "times": times}
+    lengths = {
+        name: len(values) for name, values in given.items() if values is not None
+    }
+    if len(set(lengths.values())) > 1 or lengths["true"] == 0:
+        raise ValueError(f"Expected equal lengths, other than 0. Got {lengths}.")
+    events = pd.DataFrame(
+        {
+            "true": _stay_numbers(true, "true"),
+            "predicted": _stay_numbers(predicted, "predicted"),
+        }
+    )
+    events["trace"] = 0 if ids is None else pd.factorize(pd.Series(ids))[0]
+    events["time"] = np.nan
+    if times is not None:
+        times = read_times(pd.Series(times))
+        known = times.notna().to_numpy()
+        # Only ratios of durations are taken, so the unit does not matter.
+        events.loc[known, "time"] = count_ticks(times[known], "s")[0].astype(float)
+    return events[events["trace"] >= 0]
+
+
+def _stay_numbers(values: Any, name: str) -> Any:
+    values = pd.Series(values)
+    if values.dtype.kind not in "iuf":
+        raise ValueError(
+            f"{name} must hold stay numbers, with -1 for travel, as label_stays "
+            f"gives. Got {values.dtype}."
+        )
+    return values.fillna(-1).to_numpy(dtype=np.int64)
+
+
+def _has_right_count(events: pd.DataFrame) -> pd.Series:
+    numbers = events[["true", "predicted"]]
+    counts = numbers.where(numbers >= 0).groupby(events["trace"]).nunique()
+    return counts["true"] == counts["predicted"]
+
+
+def _score(events: pd.DataFrame) -> pd.Series:
+    true, predicted = events["true"] >= 0, events["predicted"] >= 0
+    n_stays, n_travels = (true & predicted).sum(), (~true & ~predicted).sum()
+    n_wrong = len(events) - n_stays - n_travels
+    shared = _sizes(events[true & predicted], ["true", "predicted"])
+    segments = {}
+    for name, side, chosen in (
+        ("precision", "predicted", predicted),
+        ("recall", "true", true),
+    ):
+        best = shared.groupby(["trace", side]).max().sum()
+        whole = _sizes(events[chosen], [side]).sum()
+        segments[f"segment_{name}_by_events"] = _ratio(best["events"], whole["events"])
+        if events["time"].notna().any():
+            segments[f"segment_{name}"] = _ratio(best["duration"], whole["duration"])
+    scores = {
+        "count_match": _has_right_count(events).mean(),
+        "accuracy": _ratio(n_stays + n_travels, len(events)),
+        "precision": _ratio(n_stays, predicted.sum()),
+        "recall": _ratio(n_stays, true.sum()),
+        "f1": _ratio(2 * n_stays, 2 * n_stays + n_wrong),
+        "travel_f1": _ratio(2 * n_travels, 2 * n_travels + n_wrong),
+        **segments,
+    }
+    return pd.Series(scores, index=METRICS, dtype=float)
+
+
+def _sizes(events: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
+    times = events.groupby(["trace", *keys])["time"]
+    return pd.DataFrame({"duration": times.max() - times.min(), "events": times.size()})
+
+
+def _ratio(part: float, whole: float) -> float:
+    return part / whole if whole else 0.0

@@ -1,0 +1,285 @@
+"""A flat frame in metres around a point on Earth."""
+
+from collections.abc import Hashable, Sequence
+from numbers import Real
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike, NDArray
+from sklearn.base import BaseEstimator, OneToOneFeatureMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
+
+from skts._base import Interval, StrOptions, fit_method
+from skts.stays._columns import is_unnamed, select_position
+from skts.stays._earth import (
+    ECCENTRICITY2,
+    EQUATORIAL_RADIUS,
+    to_degrees,
+    to_earth_centred,
+)
+from skts.stays._events import Floats
+from skts.stays._traces import as_frame, read_coordinates
+
+
+def project(degrees: Floats, origin: Floats) -> Floats:
+    """Turn ``(2, n)`` latitudes and longitudes into metres east and north."""
+    axes, pivot, radius = _local_sphere(origin)
+    east, north, up = axes @ (to_earth_centred(degrees) - pivot).T
+    arc, bearing = (
+        radius * np.arctan2(np.hypot(east, north), up),
+        np.arctan2(east, north),
+    )
+    return arc * np.array([np.sin(bearing), np.cos(bearing)])
+
+
+def unproject(metres: Floats, origin: Floats) -> Floats:
+    """Invert `project`."""
+    axes, pivot, radius = _local_sphere(origin)
+    angle, bearing = np.hypot(*metres) / radius, np.arctan2(*metres)
+    level = np.sin(angle) * np.array([np.sin(bearing), np.cos(bearing)])
+    ray = np.vstack([level, np.cos(angle)]).T @ axes
+    # Where the ray from the pivot meets the ellipsoid.
+    weights = np.array([1, 1, 1 / (1 - ECCENTRICITY2)])
+    a, b = ray**2 @ weights, ray @ (pivot * weights)
+    c = pivot**2 @ weights - EQUATORIAL_RADIUS**2
+    length = (np.sqrt(b * b - a * c) - b) / a
+    return to_degrees(pivot + length[:, None] * ray)
+
+
+def _local_sphere(origin: Floats) -> tuple[Floats, Floats, float]:
+    """Return the east, north and up axes, and the sphere that fits the Earth here."""
+    (sin_lat, sin_lon), (cos_lat, cos_lon) = (
+        np.sin(np.radians(origin)),
+        np.cos(np.radians(origin)),
+    )
+    axes = np.array(
+        [
+            [-sin_lon, cos_lon, 0],
+            [-sin_lat * cos_lon, -sin_lat * sin_lon, cos_lat],
+            [cos_lat * cos_lon, cos_lat * sin_lon, sin_lat],
+        ]
+    )
+    radius = EQUATORIAL_RADIUS * np.sqrt(1 - ECCENTRICITY2)
+    radius /= 1 - ECCENTRICITY2 * sin_lat**2
+    surface = to_earth_centred(np.array([origin[:1], origin[1:]]))[0]
+    return axes, surface - radius * axes[2], radius
+
+
+class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
+    """Replace latitude and longitude with metres east and north of an origin.
+
+    The projection is azimuthal equidistant, to within 5 cm at 100 km from the
+    origin. Coordinates that are already metres are only shifted and scaled.
+    Other columns pass through. The stay classifiers do not need this step.
+
+    Parameters
+    ----------
+    origin : pair of float, default=None
+        The point that maps to (0, 0): latitude and longitude, or x and y. By
+        default, the middle of the positions seen in ``fit``.
+    scale : float, default=1.0
+        Metres per unit of the output; 1000 gives kilometres.
+    position_columns : "auto" or list of two names, default="auto"
+        By default ``lat`` and ``lon``, else ``x`` and ``y``. In an array, the
+        last two columns, latitude first.
+    units : {"degrees", "metres"}, default=None
+        By default degrees, unless the values are too large for that.
+
+    Attributes
+    ----------
+    origin_ : ndarray of shape (2,)
+        The origin, in the input's units.
+    units_ : str
+        The input's units.
+    position_columns_ : list
+        The input's two columns, which become ``x`` and ``y``.
+    n_features_in_ : int
+        Number of columns seen in ``fit``.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if all are strings.
+
+    Examples
+    --------
+    >>> import pandas as pd
+    >>> from skts.stays import LocalProjection
+    >>> trace = pd.DataFrame({"lat": [0.0, 0.001], "lon": [179.999, -179.999]})
+    >>> LocalProjection().fit_transform(trace).round()
+           x     y
+    0 -111.0 -55.0
+    1  111.0  55.0
+    """
+
+    _parameter_constraints: dict[str, Any] = {
+        "origin": ["array-like", None],
+        "scale": [Interval(Real, 0, None, closed="neither")],
+        "position_columns": [StrOptions({"auto"}), list, tuple],
+        "units": [StrOptions({"degrees", "metres", "meters"}), None],
+    }
+
+    def __init__(
+        self,
+        *,
+        origin: ArrayLike | None = None,
+        scale: float = 1.0,
+        position_columns: str | Sequence[Hashable] = "auto",
+        units: str | None = None,
+    ) -> None:
+        self.origin = origin
+        self.scale = scale
+        self.position_columns = position_columns
+        self.units = units
+
+    @fit_method
+    def fit(self, X: Any, y: None = None) -> Self:
+        """Find the position columns and the origin.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_events, n_columns)
+            A row per event.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        self : object
+            The fitted transformer.
+        """
+        frame = as_frame(X)
+        validate_data(self, frame, skip_check_array=True)
+        names = self.position_columns
+        if is_unnamed(frame) and names == "auto":
+            names = list(frame.columns[-2:])
+        position, units = select_position(frame, names, self.units)
+        if len(position) != 2 or any(c.name not in frame.columns for c in position):
+            raise ValueError(
+                "LocalProjection needs two columns of coordinates. Set "
+                "position_columns, or for a GeoDataFrame use its to_crs."
+            )
+        if units is None:
+            values = np.array(read_coordinates(position, None)[0])
+            smaller, larger = sorted(np.nanmedian(np.abs(values), axis=1))
+            units = "degrees" if smaller <= 90 and larger <= 360 else "metres"
+            position, _ = select_position(frame, names, units)
+        self.units_ = "degrees" if units == "degrees" else "metres"
+        self.position_columns_ = [column.name for column in position]
+        self.origin_ = self._find_origin(np.array(read_coordinates(position, units)[0]))
+        return self
+
+    def transform(self, X: Any) -> Any:
+        """Project positions.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_events, n_columns)
+            A row per event.
+
+        Returns
+        -------
+        DataFrame or ndarray of shape (n_events, n_columns)
+            A copy with ``x`` (east) and ``y`` (north) in place of the position.
+        """
+        check_is_fitted(self)
+        frame = as_frame(X, min_columns=1)
+        validate_data(self, frame, reset=False, skip_check_array=True)
+        values = _read(frame, self.position_columns_, self.units_)
+        if self.units_ == "degrees":
+            metres = project(values, self.origin_)
+        else:
+            metres = values - self.origin_[:, None]
+        result = _replace(frame, self._output_slots(), metres / self.scale)
+        if is_unnamed(frame):
+            return result if isinstance(X, pd.DataFrame) else result.to_numpy(copy=True)
+        return result.set_axis(self.get_feature_names_out(), axis=1)
+
+    def inverse_transform(self, X: Any) -> Any:
+        """Turn projected positions back into the input's coordinates.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_events, n_columns)
+            As from `transform`, or any table with ``x`` and ``y``, such as a
+            table of stays.
+
+        Returns
+        -------
+        DataFrame or ndarray of shape (n_events, n_columns)
+            A copy with the original coordinates.
+        """
+        check_is_fitted(self)
+        frame = as_frame(X)
+        slots = self._output_slots()
+        if is_unnamed(frame):
+            known = list(getattr(self, "feature_names_in_", frame.columns))
+            frame = frame.set_axis(known, axis=1)
+        else:
+            frame = frame.rename(columns=dict(zip("xy", slots, strict=True)))
+        metres = _read(frame, slots, "metres") * self.scale
+        if self.units_ == "degrees":
+            values = unproject(metres, self.origin_)
+        else:
+            values = metres + self.origin_[:, None]
+        result = _replace(frame, self.position_columns_, values)
+        return result if hasattr(X, "columns") else result.to_numpy(copy=True)
+
+    def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
+        """Return the names of the output's columns.
+
+        Parameters
+        ----------
+        input_features : array-like of str, default=None
+            The input's names, if ``fit`` saw none.
+
+        Returns
+        -------
+        ndarray of str
+            The input's names, with ``x`` and ``y`` for the position.
+        """
+        names = super().get_feature_names_out(input_features).copy()
+        known = list(getattr(self, "feature_names_in_", range(len(names))))
+        slots = [known.index(name) for name in self._output_slots()]
+        # Any x and y from another frame would be mistaken for ours.
+        names[np.isin(names, ["x", "y"])] += "_input"
+        names[slots] = "x", "y"
+        return names
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
+
+    def _output_slots(self) -> list[Any]:
+        """Return the input columns whose places x and y take."""
+        if self.units_ == "metres":
+            return self.position_columns_
+        known = list(getattr(self, "feature_names_in_", range(self.n_features_in_)))
+        return sorted(self.position_columns_, key=known.index)
+
+    def _find_origin(self, values: Floats) -> Floats:
+        if self.origin is not None:
+            origin = np.array(self.origin, dtype=float)
+            if origin.shape != (2,) or not np.isfinite(origin).all():
+                raise ValueError(f"origin must be two numbers. Got {self.origin!r}.")
+            read_coordinates(
+                [pd.Series([v], name="origin") for v in origin], self.units_
+            )
+            return origin
+        values = np.ascontiguousarray(values[:, ~np.isnan(values).any(axis=0)])
+        if values.size == 0:
+            raise ValueError("No row has a position, so there is no origin to find.")
+        if self.units_ == "metres":
+            return np.median(values, axis=1)
+        return to_degrees(np.median(to_earth_centred(values), axis=0)[None])[:, 0]
+
+
+def _read(frame: pd.DataFrame, names: list[Any], units: str) -> Floats:
+    position, _ = select_position(frame, names, "metres")
+    return np.array(read_coordinates(position, units)[0])
+
+
+def _replace(frame: pd.DataFrame, names: list[Any], values: Floats) -> pd.DataFrame:
+    frame = frame.copy()
+    frame[names[0]], frame[names[1]] = values
+    return frame
