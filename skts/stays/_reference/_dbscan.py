@@ -1,0 +1,110 @@
+"""Stays as dense clusters in time and space."""
+
+from collections.abc import Collection, Hashable, Sequence
+from numbers import Real
+from typing import Any
+
+import numpy as np
+from sklearn.cluster import DBSCAN
+
+from skts._base import Interval
+from skts.stays._events import Floats, Integers
+from skts.stays._reference._base import BaseReferenceClassifier, linked_runs
+from skts.stays._values import Duration
+
+_WINDOW = 6.0  # a neighbourhood reaches so many times min_duration either way
+_MOST_DWELL = 0.6  # of min_duration, so that no step is dense on its own
+
+
+def dbscan_spans(time: Floats, position: Floats, eps: float) -> Integers:
+    """Return the runs of steps that DBSCAN puts in one cluster."""
+    # Counting time spent, not events, makes density independent of the sampling rate.
+    dwell = np.minimum(np.gradient(time), _MOST_DWELL)
+    points = np.column_stack([time * eps / _WINDOW, position])
+    clusters = DBSCAN(eps, min_samples=1, algorithm="kd_tree").fit_predict(
+        points, sample_weight=dwell
+    )
+    clustered = np.flatnonzero(clusters >= 0)
+    first, stop = linked_runs(np.diff(clusters[clustered]) == 0).T
+    return np.column_stack([clustered[first], clustered[stop - 1] + 1])
+
+
+class DBSCANStayClassifier(BaseReferenceClassifier):
+    """Find stays as dense clusters in scaled time and space.
+
+    An event is at the core of a cluster if the device spent ``min_duration`` in its
+    neighbourhood. A reference method; see :ref:`stay_references`.
+
+    Parameters
+    ----------
+    min_duration, radius, min_points, max_gap
+        What counts as a stay, as in :class:`QuickBoxClassifier`.
+    eps : float, default=0.6
+        How far a neighbourhood reaches in space, as a share of ``radius``.
+    refine : bool or list of str, default=True
+        The :ref:`refinement steps <stay_refinement>` to apply to what it proposes.
+    time_column, position_columns, id_column, time_unit, units, stay_label
+        How to read the traces, as in :class:`QuickBoxClassifier`.
+    n_jobs : int, default=None
+        Number of threads that share the traces. -1 uses every core.
+
+    Attributes
+    ----------
+    classes_, stay_label_, n_features_in_, feature_names_in_
+        As in :class:`QuickBoxClassifier`.
+
+    References
+    ----------
+    Ester, Kriegel, Sander and Xu (1996). "A density-based algorithm for discovering
+    clusters in large spatial databases with noise". KDD.
+
+    Examples
+    --------
+    >>> from skts.datasets import make_traces
+    >>> from skts.stays import DBSCANStayClassifier
+    >>> trace = make_traces(case="short_stay", random_state=0)
+    >>> classifier = DBSCANStayClassifier().fit(trace)
+    >>> len(classifier.find_stays(trace))
+    3
+    """
+
+    _parameter_constraints: dict[str, Any] = {
+        **BaseReferenceClassifier._parameter_constraints,
+        "eps": [Interval(Real, 0, None, closed="neither")],
+    }
+
+    def __init__(
+        self,
+        *,
+        min_duration: Duration = 600,
+        radius: float = 250.0,
+        min_points: int = 2,
+        max_gap: Duration = "12h",
+        eps: float = 0.6,
+        refine: bool | Collection[str] = True,
+        time_column: Hashable = "auto",
+        position_columns: str | Sequence[Hashable] = "auto",
+        id_column: Hashable = "auto",
+        time_unit: str | None = None,
+        units: str | None = None,
+        stay_label: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            min_duration=min_duration,
+            radius=radius,
+            min_points=min_points,
+            max_gap=max_gap,
+            refine=refine,
+            time_column=time_column,
+            position_columns=position_columns,
+            id_column=id_column,
+            time_unit=time_unit,
+            units=units,
+            stay_label=stay_label,
+            n_jobs=n_jobs,
+        )
+        self.eps = eps
+
+    def _find_step_spans(self, time: Floats, position: Floats) -> Integers:
+        return dbscan_spans(time, position, self.eps)

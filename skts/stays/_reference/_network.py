@@ -1,0 +1,191 @@
+"""What both networks share: features, the dilated trunk, training and prediction."""
+
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from numbers import Integral, Real
+from typing import Any, ClassVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from skts._base import Interval, draw_seed
+from skts._neural import Network, Optimizer, Seeds, predict, train
+from skts.stays._base import Trace
+from skts.stays._events import Floats, Integers, Rules
+from skts.stays._reference._base import BaseReferenceClassifier, linked_runs, to_steps
+from skts.stays._reference._lessons import Lesson, draw_lesson
+from skts.stays._values import Duration
+
+_SIDES = (1, 2, 4, 8)  # how many steps are averaged before and after a step
+_N_FEATURES = 3 + 3 * len(_SIDES)
+_DILATIONS = (1, 2, 4, 8)
+_REACH = sum(_DILATIONS)  # how many steps the trunk sees either way
+_WINDOW = 128
+_MOST_STEPS_AT_ONCE = 2**14
+_N_LESSONS = 1000
+_COUNT = Interval(Integral, 1, None, closed="left")
+
+
+def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
+    """Give each step features that no shift, rotation or added axis changes."""
+    index = np.arange(len(time))
+    sums = np.cumsum(np.vstack([0 * position[:1], position]), axis=0)
+
+    def mean(first: Integers, stop: Integers) -> Floats:
+        return (sums[stop] - sums[first]) / (stop - first)[:, None]
+
+    offsets = []
+    for side in _SIDES:
+        before = mean(np.maximum(index - side, 0), np.maximum(index, 1))
+        after = mean(
+            np.minimum(index + 1, index[-1]), np.minimum(index + 1 + side, len(time))
+        )
+        offsets += [position - before, position - after, after - before]
+    gaps = np.diff(time, prepend=time[0], append=time[-1])
+    sizes = np.vstack([np.linalg.norm(offsets, axis=2), gaps[:-1], gaps[1:]])
+    # Capped, so that a flight looks like any other long way.
+    features = np.vstack([np.log1p(4 * np.minimum(sizes, 30)), np.ones(len(time))])
+    return features.T.astype(np.float32)
+
+
+def build_network(keras: Any, seeds: Seeds, *, filters: int, n_outputs: int) -> Any:
+    """Build gated, dilated, residual convolutions that look both ways in time."""
+    layers, ops = keras.layers, keras.ops
+
+    def dense(units: int, activation: str | None = None) -> Any:
+        return layers.Dense(units, activation, kernel_initializer=seeds.glorot())
+
+    inputs = keras.Input((None, _N_FEATURES))
+    hidden = dense(filters, "relu")(inputs)
+    for dilation in _DILATIONS:
+        # As a dense layer on shifted copies: much faster on a CPU than Conv1D.
+        padded = layers.ZeroPadding1D(dilation)(hidden)
+        taps = [padded[:, : -2 * dilation], hidden, padded[:, 2 * dilation :]]
+        signal, gate = ops.split(dense(2 * filters)(ops.concatenate(taps, -1)), 2, -1)
+        hidden = hidden + dense(filters)(ops.tanh(signal) * ops.sigmoid(gate))
+    return keras.Model(inputs, dense(n_outputs)(dense(filters, "relu")(hidden)))
+
+
+def as_lesson(trace: Trace, rules: Rules) -> Lesson:
+    """Turn labelled events into steps and stays."""
+    time, position, bounds = to_steps(trace.time, trace.position, rules)
+    share = np.add.reduceat(np.asarray(trace.is_stay, float), bounds[:-1])
+    is_stay = share >= np.diff(bounds) / 2
+    # Two labels cannot tell stays that touch apart, but a long jump can.
+    is_near = np.linalg.norm(np.diff(position, axis=0), axis=1) < 3
+    return Lesson(time, position, linked_runs(is_stay[:-1] & is_stay[1:] & is_near))
+
+
+def _pad(steps: NDArray[Any]) -> NDArray[Any]:
+    return np.pad(steps, [(_REACH, _REACH), (0, 0)])
+
+
+class BaseNetworkClassifier(BaseReferenceClassifier):
+    """A trunk with a head, for which a subclass gives targets, loss and decoding."""
+
+    _n_outputs: ClassVar[int]
+    _loss: ClassVar[Callable[[Any, Any, Any], Any]]
+
+    _parameter_constraints: dict[str, Any] = {
+        **BaseReferenceClassifier._parameter_constraints,
+        "filters": [_COUNT],
+        "steps": [_COUNT],
+        "batch_size": [_COUNT],
+        "learning_rate": [Interval(Real, 0, None, closed="neither")],
+        "random_state": ["random_state"],
+        "verbose": ["verbose"],
+    }
+
+    def __init__(
+        self,
+        *,
+        min_duration: Duration = 600,
+        radius: float = 250.0,
+        min_points: int = 2,
+        max_gap: Duration = "12h",
+        filters: int = 24,
+        steps: int = 1500,
+        batch_size: int = 8,
+        learning_rate: float = 0.005,
+        random_state: int | np.random.RandomState | None = None,
+        verbose: bool | int = False,
+        refine: bool | Collection[str] = True,
+        time_column: Hashable = "auto",
+        position_columns: str | Sequence[Hashable] = "auto",
+        id_column: Hashable = "auto",
+        time_unit: str | None = None,
+        units: str | None = None,
+        stay_label: Any = None,
+        n_jobs: int | None = None,
+    ) -> None:
+        super().__init__(
+            min_duration=min_duration,
+            radius=radius,
+            min_points=min_points,
+            max_gap=max_gap,
+            refine=refine,
+            time_column=time_column,
+            position_columns=position_columns,
+            id_column=id_column,
+            time_unit=time_unit,
+            units=units,
+            stay_label=stay_label,
+            n_jobs=n_jobs,
+        )
+        self.filters = filters
+        self.steps = steps
+        self.batch_size = batch_size
+        self.learning_rate = learning_rate
+        self.random_state = random_state
+        self.verbose = verbose
+
+    def _targets(self, spans: Integers, n_steps: int) -> Floats:
+        """Return what each step should learn from the true stays."""
+        raise NotImplementedError
+
+    def _decode(self, outputs: NDArray[np.float32]) -> Integers:
+        """Return the ``(first, stop)`` rows that the outputs stand for."""
+        raise NotImplementedError
+
+    def _network(self) -> Network:
+        filters = int(self.filters)
+        return Network(build_network, filters=filters, n_outputs=self._n_outputs)
+
+    def _learn(self, traces: Iterator[Trace]) -> None:
+        super()._learn(traces)
+        seed, rules = draw_seed(self.random_state), self._rules()
+        rng = np.random.default_rng(seed)
+        first = next(traces, None)
+        if first is None or first.is_stay is None:
+            lessons = [draw_lesson(rng) for _ in range(min(_N_LESSONS, self.steps))]
+        else:
+            lessons = [as_lesson(trace, rules) for trace in (first, *traces)]
+        self.weights_, self.loss_curve_ = train(
+            self._network(),
+            self._batches(lessons, rng),
+            steps=self.steps,
+            loss=type(self)._loss,
+            optimizer=Optimizer(self.learning_rate, decay_steps=self.steps),
+            seed=seed,
+            verbose=self.verbose,
+        )
+
+    def _batches(
+        self, lessons: list[Lesson], rng: np.random.Generator
+    ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+        """Yield random windows of the lessons, laid end to end with blanks between."""
+        features = np.vstack([_pad(describe_steps(*one[:2])) for one in lessons])
+        targets = np.vstack(
+            [_pad(self._targets(one.spans, len(one.time))) for one in lessons]
+        )
+        while True:
+            starts = rng.integers(len(features), size=(self.batch_size, 1))
+            rows = (starts + np.arange(_WINDOW)) % len(features)
+            yield features[rows], targets[rows]
+
+    def _find_step_spans(self, time: Floats, position: Floats) -> Integers:
+        features, network = _pad(describe_steps(time, position)), self._network()
+        outputs = []
+        for start in range(0, len(time), _MOST_STEPS_AT_ONCE):
+            block = features[None, start : start + _MOST_STEPS_AT_ONCE + 2 * _REACH]
+            outputs.append(predict(network, self.weights_, block)[0, _REACH:-_REACH])
+        return self._decode(np.concatenate(outputs))
