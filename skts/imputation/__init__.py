@@ -1,0 +1,10 @@
+"""From a station's raw export to a complete table."""
+
+from skts._base import publish
+from skts.imputation._cleaner import ReadingCleaner
+from skts.imputation._lstm import LSTMImputer
+from skts.imputation._scoring import gap_error, hide_gaps, make_gap_scorer
+
+__all__ = ["LSTMImputer", "ReadingCleaner", "gap_error", "hide_gaps", "make_gap_scorer"]
+
+publish(__name__)

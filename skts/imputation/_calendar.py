@@ -1,0 +1,34 @@
+"""The daily, weekly and yearly cycles, as sines and cosines."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+DAY = 86_400.0
+_YEAR = 365.25 * DAY
+_PERIODS = np.array([DAY, DAY / 2, 7 * DAY, _YEAR])
+# How much of each a table must span to tell the cycle from a passing trend.
+_SPANS = np.array([2 * DAY, 4 * DAY, 56 * DAY, 0.9 * _YEAR])
+N_WAVES = 2 * len(_PERIODS)
+
+
+def usable_cycles(span: float, spacing: float) -> NDArray[np.float64]:
+    """Return each cycle's period in seconds, or 0 if the table cannot show it."""
+    return np.where((span >= _SPANS) & (2.5 * spacing <= _PERIODS), _PERIODS, 0.0)
+
+
+def waves(
+    seconds: NDArray[np.float64], cycles: NDArray[np.float64]
+) -> NDArray[np.float32]:
+    """Return a sine and a cosine for each cycle; zeros for one that is unused."""
+    result = np.zeros((len(seconds), len(cycles), 2), dtype=np.float32)
+    for i in np.flatnonzero(cycles):
+        phase = 2 * np.pi * seconds / cycles[i]
+        result[:, i, 0], result[:, i, 1] = np.sin(phase), np.cos(phase)
+    return result.reshape(len(seconds), -1)
+
+
+def with_seasons(waves: NDArray[np.float32]) -> NDArray[np.float32]:
+    """Add a constant, and products that let the day's shape change over the year."""
+    products = waves[:, :4, None] * waves[:, None, -2:]
+    ones = np.ones((len(waves), 1), dtype=np.float32)
+    return np.hstack([ones, waves, products.reshape(len(waves), -1)])

@@ -1,0 +1,138 @@
+"""What the imputers share: reading a table onto even steps, and writing it back."""
+
+import warnings
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from skts._base import StrOptions
+from skts.imputation._angles import find_periods, wrap
+from skts.imputation._base import TableTransformer
+from skts.imputation._calendar import usable_cycles, waves
+from skts.imputation._cells import read_numbers, reading_columns
+from skts.imputation._frames import like, with_columns
+from skts.imputation._grid import Grid, lay_out
+from skts.imputation._scoring import make_gap_scorer
+
+
+@dataclass(frozen=True)
+class Table:
+    """An input, with its readings and calendar laid out step by step."""
+
+    source: Any
+    frame: pd.DataFrame
+    grid: Grid
+    readings: NDArray[np.float64]
+    waves: NDArray[np.float32]
+
+    def write(self, columns: Sequence[Hashable], steps: NDArray[np.float64]) -> Any:
+        """Return the input with ``steps`` in place of ``columns``."""
+        arrays = {}
+        for label, column in zip(columns, steps.T, strict=True):
+            single = self.frame[label].dtype == np.float32
+            arrays[label] = self.grid.gather(column).astype("f4" if single else "f8")
+        return like(self.source, with_columns(self.frame, arrays))
+
+
+class TableImputer(TableTransformer):
+    """An imputer of tables that have a row for each time."""
+
+    _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
+        "columns": ["array-like", None],
+        "circular": [StrOptions({"auto"}), Mapping, None],
+    }
+
+    columns: Sequence[Hashable] | None
+    circular: str | Mapping[Hashable, float] | None
+
+    def score(self, X: Any, y: Any = None) -> float:
+        """Hide a fixed set of gaps, fill them, and return the negated error.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            A table, best one that ``fit`` has not seen.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        float
+            The result of :func:`make_gap_scorer` at its defaults.
+        """
+        frame = self._check_table(X, reset=False)
+        source = X if hasattr(X, "columns") else frame.to_numpy()
+        return make_gap_scorer(circular=self.circular_)(self, source)
+
+    @property
+    def _filled_columns(self) -> list[Hashable]:
+        return self.columns_
+
+    @property
+    def _periods(self) -> NDArray[np.float64]:
+        return np.array([self.circular_.get(label, 0.0) for label in self.columns_])
+
+    def _read(self, X: Any, *, reset: bool) -> Table:
+        """Lay a table out; with ``reset``, first learn its columns and its times."""
+        frame = self._check_table(X, reset=reset)
+        labels = reading_columns(frame, self.columns) if reset else self.columns_
+        rows = np.empty((len(frame), len(labels)), order="F")
+        for j, label in enumerate(labels):
+            rows[:, j] = read_numbers(frame[label])
+        if reset:
+            rows = self._learn_columns(labels, rows)
+        grid = lay_out(frame, rows, self.columns_, None if reset else self.spacing_)
+        if reset:
+            self._learn_times(grid)
+        return Table(X, frame, grid, grid.spread(rows), self._waves(grid))
+
+    def _learn_columns(
+        self, labels: list[Hashable], rows: NDArray[np.float64]
+    ) -> NDArray[np.float64]:
+        empty = np.isnan(rows).all(axis=0)
+        if empty.all():
+            raise ValueError("Every reading is missing, so there is nothing to learn.")
+        self.circular_ = find_periods(self.circular, labels, rows)
+        self.columns_ = [labels[j] for j in np.flatnonzero(~empty)]
+        self.empty_columns_ = [labels[j] for j in np.flatnonzero(empty)]
+        if self.empty_columns_:
+            warnings.warn(
+                f"The columns {self.empty_columns_} have no readings, and will stay "
+                "missing.",
+                stacklevel=6,
+            )
+            rows = rows[:, ~empty]
+        self.ranges_ = np.column_stack([np.nanmin(rows, 0), np.nanmax(rows, 0)])
+        return rows
+
+    def _learn_times(self, grid: Grid) -> None:
+        self.spacing_, self.origin_ = grid.spacing, None
+        self.cycles_ = usable_cycles(0, 0)
+        if isinstance(grid.times, pd.DatetimeIndex):
+            self.origin_ = grid.times.min()
+            if self.spacing_:
+                span = (grid.times.max() - self.origin_).total_seconds()
+                self.cycles_ = usable_cycles(span, self.spacing_)
+
+    def _waves(self, grid: Grid) -> NDArray[np.float32]:
+        if not self.cycles_.any():
+            return waves(np.zeros(grid.n_steps), self.cycles_)
+        if not isinstance(grid.times, pd.DatetimeIndex):
+            raise ValueError("The table had dates in fit, and this one has none.")
+        if (grid.times.tz is None) != (self.origin_.tz is None):
+            raise ValueError(
+                f"The time zone is {grid.times.tz}, but was {self.origin_.tz} in fit. "
+                "Use tz_localize so that both tables have one, or neither."
+            )
+        return waves(grid.seconds_since(self.origin_), self.cycles_)
+
+    def _wrap_angles(self, fills: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Put angles in [0, period), or about 0 if the readings were signed."""
+        for j in np.flatnonzero(periods := self._periods):
+            start = -periods[j] / 2 if self.ranges_[j, 0] < 0 else 0.0
+            fills[:, j] = wrap(fills[:, j], periods[j], start)
+        return fills

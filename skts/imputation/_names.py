@@ -1,0 +1,51 @@
+"""What conventional column names say about a column."""
+
+import re
+from collections.abc import Hashable, Iterable
+
+import pandas as pd
+
+_DIRECTION = re.compile(
+    r"\b(wd|wdir|wdr|cbwd|drct|direction|wind ?(dir[a-z]*|deg[a-z]*|bearing|from))\b"
+)
+# As in "wd_std" or "wd_missing", which describe a direction without being one.
+_DERIVED = re.compile(
+    r"\b(std|sd|sigma|sin|cos|flag|qc|status|missing|censored|outlier)\b"
+)
+_COUNTERS = {"no", "nr", "id", "index", "row", "record", "unnamed", ""}
+
+
+def words(label: Hashable) -> str:
+    """Reduce a label to its lower-case words: ``" Wind_Dir10"`` to ``"wind dir"``."""
+    return " ".join(re.findall(r"[^\W\d_]+", str(label).casefold()))
+
+
+def names_a_direction(label: Hashable) -> bool:
+    """Tell whether a label is a conventional name for wind direction."""
+    name = words(label)
+    return bool(_DIRECTION.search(name)) and not _DERIVED.search(name)
+
+
+def counts_rows(column: pd.Series) -> bool:
+    """Tell whether a column is a row number, such as ``No`` or ``Unnamed: 0``."""
+    label = column.name
+    if not isinstance(label, str) or not pd.api.types.is_numeric_dtype(column):
+        return False
+    name = words(label)
+    if name not in _COUNTERS or (name == "" and label.strip() not in ("", "#")):
+        return False
+    if label.strip() == "NO":  # nitric oxide
+        return False
+    # Each number comes once per station, unlike readings that happen to be whole.
+    counts = column.value_counts()
+    whole = (counts.index.to_numpy(dtype=float) % 1 == 0).all()
+    return bool(len(counts) and whole and counts.max() == counts.median())
+
+
+def check_labels(
+    parameter: str, labels: Iterable[Hashable], known: Iterable[Hashable]
+) -> None:
+    """Refuse a parameter that names a column outside ``known``."""
+    known = list(known)
+    if unknown := [label for label in labels if label not in known]:
+        raise ValueError(f"{parameter} names {unknown}, but the choices are {known}.")
