@@ -16,11 +16,12 @@ from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skts._base import Interval, StrOptions, fit_method
-from skts.stays._columns import is_unnamed, select_columns
+from skts.stays._columns import Columns, is_unnamed, select_columns
+from skts.stays._dask import find_stays_lazily, is_dask_frame, stand_in
 from skts.stays._doubts import check_reading
 from skts.stays._events import Events, Flags, Floats, Integers, Rules, admit_spans
 from skts.stays._labels import read_labels, slower_class
-from skts.stays._summary import describe_stays, label_events, tabulate_stays
+from skts.stays._summary import Stays, describe_stays, label_events, tabulate_stays
 from skts.stays._traces import METRES_PER_UNIT, Batch, Traces, as_frame
 from skts.stays._values import TICKS_PER_SECOND, Duration, to_seconds
 
@@ -136,7 +137,7 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
             The fitted classifier.
         """
         rules = self._rules()
-        frame = as_frame(X)
+        frame = as_frame(stand_in(X) if y is None and is_dask_frame(X) else X)
         self.n_features_in_ = frame.shape[1]
         if all(isinstance(name, str) for name in frame.columns):
             self.feature_names_in_ = np.asarray(frame.columns, dtype=object)
@@ -195,7 +196,8 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
         Parameters
         ----------
         X : DataFrame or array-like of shape (n_events, 1 + n_dimensions)
-            A row per event, in any order.
+            A row per event, in any order. A Dask DataFrame gives a lazy result;
+            see :ref:`scaling`.
 
         Returns
         -------
@@ -208,11 +210,14 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
             from it in metres; ``n_events``; and ``n_outliers``, the events beyond
             ``radius``, which count for neither centre nor spread.
         """
+        if is_dask_frame(X):
+            check_is_fitted(self)
+            return find_stays_lazily(self, X)
         traces = self._read_fitted(X)
         stays = self._map_batches(
             traces, lambda batch, spans: describe_stays(batch, spans, self.radius)
         )
-        return tabulate_stays(traces, stays)
+        return self._tabulate(traces, stays)
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
@@ -239,7 +244,10 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
             found.append(part.start + spans.reshape(-1, 2).clip(0, len(time)))
         return np.concatenate(found)
 
-    def _select_columns(self, frame: pd.DataFrame) -> Any:
+    def _tabulate(self, traces: Traces, stays: list[Stays]) -> pd.DataFrame:
+        return tabulate_stays(traces, stays)
+
+    def _select_columns(self, frame: pd.DataFrame) -> Columns:
         return select_columns(
             frame,
             time_column=self.time_column,
@@ -292,9 +300,9 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
         traces = source if isinstance(source, Traces) else self._read(source)
         for some in traces.batch_slices():
             batch = traces.batch(some, rules.max_gap)
+            labels = None if is_stay is None else is_stay[batch.rows]
             for part, time, position in _split(batch.events, rules):
-                labels = None if is_stay is None else is_stay[batch.rows[part]]
-                yield Trace(time, position, labels)
+                yield Trace(time, position, None if labels is None else labels[part])
 
     def _label(self, traces: Traces) -> Integers:
         labels = np.full(traces.n_rows, -1, dtype=np.intp)

@@ -9,7 +9,7 @@ from skts.stays._base import BaseStayClassifier, Trace
 from skts.stays._boxes import Boxes
 from skts.stays._events import Events, Integers, Rules
 from skts.stays._refinement import STEPS, refine_boxes
-from skts.stays._spikes import find_spikes
+from skts.stays._spikes import remove_spikes, restore_spikes
 from skts.stays._values import Duration
 
 
@@ -70,12 +70,8 @@ class BaseBoxClassifier(BaseStayClassifier):
 
     def _find_all_spans(self, events: Events, rules: Rules) -> Integers:
         steps = self._steps()
-        kept = None
-        if "despike" in steps and (is_spike := find_spikes(events, rules)).any():
-            kept = np.flatnonzero(~is_spike)
-            events = events.take(kept)
-        spans = refine_boxes(events, self._propose(events, rules), rules, steps).spans()
-        if kept is None:
-            return spans
-        spans = spans[spans[:, 0] < spans[:, 1]]
-        return np.column_stack([kept[spans[:, 0]], kept[spans[:, 1] - 1] + 1])
+        spikes = np.empty(0, dtype=np.intp)
+        if "despike" in steps:
+            events, spikes = remove_spikes(events, rules)
+        boxes = refine_boxes(events, self._propose(events, rules), rules, steps)
+        return restore_spikes(boxes.spans(), spikes)

@@ -1,15 +1,17 @@
 """Boxes: spans of events around a centre, and the moves that they can make."""
 
+import math
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from skts.stays._events import Events, Floats, Integers, copy_row, distance2
+from skts.stays._events import Events, Floats, Integers, Rules, copy_row, distance2
 from skts.stays._jit import helper, kernel
 
 #: How many events in a row must fall outside a box to show that the device left.
 PATIENCE = 3
 _N_PROBES = 5
+_STEADY_EVENTS = 32
 
 
 class Boxes(NamedTuple):
@@ -52,36 +54,48 @@ def move_box(boxes: Boxes, source: int, target: int) -> None:
 
 @helper
 def recentre(
-    position: Floats, boxes: Boxes, b: int, radius: float, shift: Floats
-) -> float:
-    """Move a box to the mean of the events inside, and return the squared move.
+    position: Floats,
+    boxes: Boxes,
+    b: int,
+    sample: tuple[int, int, int],
+    radius: float,
+    shift: Floats,
+) -> tuple[float, bool]:
+    """Move a box to the mean of the events of ``range(*sample)`` inside it.
 
-    ``shift`` is scratch space with an entry per dimension.
+    Return the length of the move, and whether the same events are surely inside
+    after it. ``shift`` is scratch space with an entry per dimension.
     """
     centre = boxes.centre
-    for axis in range(len(shift)):
-        shift[axis] = 0.0
-    n_inside, squares = 0, 0.0
-    for i in range(boxes.first[b], boxes.stop[b]):
-        square = distance2(position, i, centre, b)
-        inside = square <= radius * radius
-        n_inside += inside
-        squares += inside * square
-        for axis in range(len(shift)):
-            shift[axis] += inside * (position[i, axis] - centre[b, axis])
-    moved = 0.0
+    n_inside, squares, margin = 0, 0.0, np.inf
+    # Three axes at a time, so that the sums stay in registers.
+    for u in range(0, len(shift), 3):
+        v, w = min(u + 1, len(shift) - 1), min(u + 2, len(shift) - 1)
+        n_inside, squares, x, y, z = 0, 0.0, 0.0, 0.0, 0.0
+        for i in range(sample[0], sample[1], sample[2]):
+            square = distance2(position, i, centre, b)
+            margin = min(margin, abs(square - radius * radius))
+            if square <= radius * radius:
+                n_inside += 1
+                squares += square
+                x += position[i, u] - centre[b, u]
+                y += position[i, v] - centre[b, v]
+                z += position[i, w] - centre[b, w]
+        shift[u], shift[v], shift[w] = x, y, z
+    move2 = 0.0
     for axis in range(len(shift)):
         mean = shift[axis] / max(n_inside, 1)
         centre[b, axis] += mean
-        moved += mean * mean
+        move2 += mean * mean
     boxes.n_inside[b] = n_inside
-    boxes.variance[b] = max(squares / max(n_inside, 1) - moved, 0.0)
-    return moved
+    boxes.variance[b] = max(squares / max(n_inside, 1) - move2, 0.0)
+    move = math.sqrt(move2)
+    return move, margin >= move * (2 * radius + move)
 
 
 @helper
 def last_inside(
-    events: Events, boxes: Boxes, b: int, start: int, limit: int, radius: float
+    events: Events, boxes: Boxes, b: int, start: int, limit: int, rules: Rules
 ) -> int:
     """Walk from ``start`` to ``limit``, either way, until the device has left a box.
 
@@ -91,20 +105,22 @@ def last_inside(
     last = i = start
     while i != limit and abs(i - last) < PATIENCE and events.joined[max(i, i + step)]:
         i += step
-        if distance2(events.position, i, boxes.centre, b) <= radius * radius:
+        if distance2(events.position, i, boxes.centre, b) <= rules.radius**2:
             last = i
+        elif abs(events.time[i] - events.time[last + step]) >= rules.min_duration:
+            break  # long enough for a stay elsewhere
     return last
 
 
-def grow_boxes(events: Events, radius: float, patience: int) -> Boxes:
+def grow_boxes(events: Events, rules: Rules, patience: int) -> Boxes:
     """Cover the events in one forward pass, with boxes of two events or more."""
     boxes = Boxes.empty(len(events.time) // 2 + 1, events.position.shape[1])
-    return boxes.select(slice(_grow(events, boxes, radius, patience)))
+    return boxes.select(slice(_grow(events, boxes, rules, patience)))
 
 
 @kernel
-def _grow(events: Events, boxes: Boxes, radius: float, patience: int) -> int:
-    _, position, joined = events
+def _grow(events: Events, boxes: Boxes, rules: Rules, patience: int) -> int:
+    time, position, joined = events
     centre = boxes.centre
     b = first = 0
     while first < len(joined):
@@ -113,13 +129,21 @@ def _grow(events: Events, boxes: Boxes, radius: float, patience: int) -> int:
         stop = i = first + 1
         while i < len(joined) and joined[i] and i - stop < patience:
             square = distance2(position, i, centre, b)
-            if square <= radius * radius:
+            if square <= rules.radius**2:
                 n_inside += 1
-                weight = 1.0 / n_inside
-                squares += square * (1 - weight)
-                for axis in range(centre.shape[1]):
-                    centre[b, axis] += weight * (position[i, axis] - centre[b, axis])
+                squares += square
+                # Once a centre rests on many events, a sample of them steers it.
+                stride = 1 if n_inside <= _STEADY_EVENTS else 8
+                if n_inside & (stride - 1) == 0:
+                    weight = stride / n_inside
+                    squares -= square * weight / stride
+                    for axis in range(centre.shape[1]):
+                        centre[b, axis] += weight * (
+                            position[i, axis] - centre[b, axis]
+                        )
                 stop = i + 1
+            elif time[i] - time[stop] >= rules.min_duration:
+                break  # long enough for a stay elsewhere
             i += 1
         if n_inside > 1:
             boxes.first[b], boxes.stop[b] = first, stop
@@ -153,7 +177,13 @@ def _measure(position: Floats, boxes: Boxes, radius: float, scratch: Floats) -> 
             if total < least:
                 least = total
                 copy_row(position, i, boxes.centre, b)
+        # Two events can share a box and yet be twice the radius apart.
+        reach = 2 * radius if size <= _N_PROBES else radius
+        recentre(
+            position, boxes, b, (first, first + size, size // 12 + 1), reach, scratch
+        )
         for _ in range(10):
-            moved = recentre(position, boxes, b, radius, scratch)
-            if boxes.n_inside[b] == size or moved < (radius / 50) ** 2:
+            if recentre(position, boxes, b, (first, first + size, 1), radius, scratch)[
+                1
+            ]:
                 break

@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from skts.stays._events import Floats
-from skts.stays._jit import helper, kernel
+from skts.stays._jit import helper, kernel, read_only
 
 EQUATORIAL_RADIUS = 6_378_137.0
 ECCENTRICITY2 = 6.694_379_990_14e-3
@@ -20,10 +20,10 @@ _SINE = tuple((-1) ** k / math.factorial(2 * k + 1) for k in reversed(range(9)))
 _COSINE = tuple((-1) ** k / math.factorial(2 * k) for k in reversed(range(10)))
 
 
-def to_earth_centred(degrees: Floats) -> Floats:
-    """Turn ``(2, n)`` latitudes and longitudes into ``(n, 3)`` metres."""
-    metres = np.empty((degrees.shape[1], 3))
-    _to_earth_centred(degrees[0], degrees[1], metres.reshape(-1))
+def to_earth_centred(latitude: Floats, longitude: Floats) -> Floats:
+    """Turn degrees into ``(n, 3)`` metres."""
+    metres = np.empty((len(latitude), 3))
+    _to_earth_centred(read_only(latitude), read_only(longitude), metres.reshape(-1))
     return metres
 
 

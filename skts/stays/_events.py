@@ -1,6 +1,6 @@
 """What every stay method works on: sorted events, and the rules of a stay."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -22,10 +22,6 @@ class Events(NamedTuple):
     #: False at the start of a trace and after a silence longer than ``max_gap``.
     joined: Flags
 
-    def take(self, rows: Any) -> "Events":
-        """Return the chosen events."""
-        return Events(*(field.take(rows, axis=0) for field in self))
-
     def stretches(self) -> Integers:
         """Return the bounds of the stretches within which events are joined."""
         return np.append(np.flatnonzero(~self.joined), len(self.joined))
@@ -43,6 +39,9 @@ class Rules(NamedTuple):
 @helper
 def distance2(a: Floats, i: int, b: Floats, j: int) -> float:
     """Return the squared distance between the rows ``a[i]`` and ``b[j]``."""
+    if a.shape[1] == 3:  # degrees; twice as fast as the loop
+        x, y, z = a[i, 0] - b[j, 0], a[i, 1] - b[j, 1], a[i, 2] - b[j, 2]
+        return x * x + y * y + z * z
     total = 0.0
     for axis in range(a.shape[1]):
         step = a[i, axis] - b[j, axis]
@@ -53,6 +52,13 @@ def distance2(a: Floats, i: int, b: Floats, j: int) -> float:
 @helper
 def copy_row(source: Floats, i: int, target: Floats, j: int) -> None:
     """Set ``target[j]`` to ``source[i]``."""
+    if source.shape[1] == 3:
+        target[j, 0], target[j, 1], target[j, 2] = (
+            source[i, 0],
+            source[i, 1],
+            source[i, 2],
+        )
+        return
     for axis in range(source.shape[1]):
         target[j, axis] = source[i, axis]
 

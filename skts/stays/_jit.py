@@ -4,6 +4,8 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
+from numpy.typing import NDArray
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -12,6 +14,7 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 _OPTIONS = {
     "nogil": True,
     "error_model": "numpy",
+    "fastmath": {"contract"},
     "_nrt": False,
     "no_cfunc_wrapper": True,
 }
@@ -33,3 +36,10 @@ def helper(function: Function) -> Function:
     """Compile a function that only kernels call."""
     compiled = numba.njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)
     return cast(Function, compiled(function))
+
+
+def read_only(values: NDArray[Any]) -> NDArray[Any]:
+    """Give any input one array type, since numba compiles again for each."""
+    values = np.ascontiguousarray(values).view()
+    values.flags.writeable = False
+    return values

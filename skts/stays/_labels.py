@@ -48,15 +48,16 @@ def slower_class(traces: Traces, is_second: NDArray[np.bool_], rules: Rules) -> 
     speeds: tuple[list[float], list[float]] = ([], [])
     for part in traces.batch_slices():
         batch = traces.batch(part, rules.max_gap)
+        classes = is_second[batch.rows]
         for first, stop in itertools.pairwise(batch.bounds):
-            time, position, _ = batch.events.take(np.arange(first, stop))
+            time, position, _ = (field[first:stop] for field in batch.events)
             half = rules.min_duration / 2
             before = np.maximum(np.searchsorted(time, time - half, "right") - 1, 0)
             after = np.minimum(np.searchsorted(time, time + half), len(time) - 1)
             distance = np.linalg.norm(position[after] - position[before], axis=1)
             speed = distance / np.maximum(time[after] - time[before], half)
             for index, seen in enumerate(speeds):
-                seen.extend(speed[is_second[batch.rows[first:stop]] == index])
+                seen.extend(speed[classes[first:stop] == index])
             if min(map(len, speeds)) >= _ENOUGH_EVENTS:
                 return int(np.median(speeds[1]) < np.median(speeds[0]))
     return int(np.median(speeds[1]) < np.median(speeds[0]))

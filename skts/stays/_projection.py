@@ -26,7 +26,7 @@ from skts.stays._traces import as_frame, read_coordinates
 def project(degrees: Floats, origin: Floats) -> Floats:
     """Turn ``(2, n)`` latitudes and longitudes into metres east and north."""
     axes, pivot, radius = _local_sphere(origin)
-    east, north, up = axes @ (to_earth_centred(degrees) - pivot).T
+    east, north, up = axes @ (to_earth_centred(*degrees) - pivot).T
     arc, bearing = (
         radius * np.arctan2(np.hypot(east, north), up),
         np.arctan2(east, north),
@@ -63,7 +63,7 @@ def _local_sphere(origin: Floats) -> tuple[Floats, Floats, float]:
     )
     radius = EQUATORIAL_RADIUS * np.sqrt(1 - ECCENTRICITY2)
     radius /= 1 - ECCENTRICITY2 * sin_lat**2
-    surface = to_earth_centred(np.array([origin[:1], origin[1:]]))[0]
+    surface = to_earth_centred(origin[:1], origin[1:])[0]
     return axes, surface - radius * axes[2], radius
 
 
@@ -266,12 +266,12 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 [pd.Series([v], name="origin") for v in origin], self.units_
             )
             return origin
-        values = np.ascontiguousarray(values[:, ~np.isnan(values).any(axis=0)])
+        values = values[:, ~np.isnan(values).any(axis=0)]
         if values.size == 0:
             raise ValueError("No row has a position, so there is no origin to find.")
         if self.units_ == "metres":
             return np.median(values, axis=1)
-        return to_degrees(np.median(to_earth_centred(values), axis=0)[None])[:, 0]
+        return to_degrees(np.median(to_earth_centred(*values), axis=0)[None])[:, 0]
 
 
 def _read(frame: pd.DataFrame, names: list[Any], units: str) -> Floats:

@@ -64,4 +64,4 @@ class QuickBoxClassifier(BaseBoxClassifier):
     """
 
     def _propose(self, events: Events, rules: Rules) -> Boxes:
-        return grow_boxes(events, rules.radius, PATIENCE)
+        return grow_boxes(events, rules, PATIENCE)

@@ -4,14 +4,15 @@ Each step changes the boxes in place, packs those that remain at the front, and
 returns their number.
 """
 
-import math
 from collections.abc import Collection
 
 import numpy as np
 
 from skts.stays._boxes import Boxes, last_inside, move_box, recentre
+from skts.stays._drift import discard
 from skts.stays._events import Events, Floats, Rules, distance2, is_long_enough
 from skts.stays._jit import helper, kernel
+from skts.stays._trimming import trim
 
 
 @kernel
@@ -36,8 +37,8 @@ def settle(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int:
                 and distance2(position, last, boxes.centre, b) > radius * radius
             ):
                 last -= 1
-            first = last_inside(events, boxes, b, first, earliest, radius)
-            last = last_inside(events, boxes, b, last, len(time) - 1, radius)
+            first = last_inside(events, boxes, b, first, earliest, rules)
+            last = last_inside(events, boxes, b, last, len(time) - 1, rules)
             change = abs(first - boxes.first[b]) + abs(last + 1 - boxes.stop[b])
             boxes.first[b], boxes.stop[b] = first, last + 1
             # So small a change would hardly move the centre.
@@ -45,7 +46,7 @@ def settle(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int:
                 break
             if time[last] - time[first] < rules.min_duration / 2:
                 break
-            recentre(position, boxes, b, radius, scratch)
+            recentre(position, boxes, b, (first, last + 1, 1), radius, scratch)
         if is_long_enough(time, boxes.first[b], boxes.stop[b], rules):
             move_box(boxes, b, n_kept)
             n_kept += 1
@@ -121,79 +122,6 @@ def separate(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int
                 best, cut = gain, i + 1
         boxes.stop[a] = boxes.first[b] = cut
     return len(boxes.first)
-
-
-@kernel
-def trim(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int:
-    """Give arrival and departure back to travel, judging by the stay's own noise."""
-    time, position, _ = events
-    for b in range(len(boxes.first)):
-        start, end = boxes.first[b], boxes.stop[b] - 1
-        first, last = start, end
-        for _ in range(3):
-            size = last + 1 - first
-            if size < 8:
-                break
-            # The middle half is free of arrival and departure.
-            low, high, stride = first + size // 4, last + 1 - size // 4, size // 32 + 1
-            n_core, squares = 0, 0.0
-            for axis in range(len(scratch)):
-                scratch[axis] = 0.0
-            for i in range(low, high, stride):
-                square = distance2(position, i, boxes.centre, b)
-                if square <= rules.radius**2:
-                    n_core += 1
-                    squares += square
-                    for axis in range(len(scratch)):
-                        scratch[axis] += position[i, axis] - boxes.centre[b, axis]
-            if n_core < 3:
-                break
-            for axis in range(len(scratch)):
-                boxes.centre[b, axis] += scratch[axis] / n_core
-                squares -= scratch[axis] ** 2 / n_core
-            reach = max(
-                7 * squares / (n_core - 1) * (1 + 8 / n_core), (rules.radius / 10) ** 2
-            )
-            while (
-                first < low
-                and time[first] - time[start] < rules.min_duration
-                and distance2(position, first, boxes.centre, b) > reach
-            ):
-                first += 1
-            while (
-                last >= high
-                and time[end] - time[last] < rules.min_duration
-                and distance2(position, last, boxes.centre, b) > reach
-            ):
-                last -= 1
-            if 10 * (last + 1 - first) > 9 * size:
-                break
-        boxes.first[b], boxes.stop[b] = first, last + 1
-    return len(boxes.first)
-
-
-@kernel
-def discard(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int:
-    """Drop boxes that are too short, or that drift like slow travel."""
-    time, position, _ = events
-    n_kept = 0
-    for b in range(len(boxes.first)):
-        first, stop = boxes.first[b], boxes.stop[b]
-        if not is_long_enough(time, first, stop, rules):
-            continue
-        half = (stop - first) // 2
-        if time[stop - 1] - time[first] < 10 * rules.min_duration:
-            drift = 0.0
-            for axis in range(position.shape[1]):
-                total = 0.0
-                for k in range(half):
-                    total += position[stop - 1 - k, axis] - position[first + k, axis]
-                drift += (total / half) ** 2
-            if math.sqrt(drift) > rules.radius * (0.4 + 0.3 / math.sqrt(half)):
-                continue
-        move_box(boxes, b, n_kept)
-        n_kept += 1
-    return n_kept
 
 
 _SEQUENCE = (

@@ -2,17 +2,42 @@
 
 import numpy as np
 
-from skts.stays._events import Events, Flags, Rules, distance2
+from skts.stays._events import Events, Flags, Integers, Rules, copy_row, distance2
 from skts.stays._jit import kernel
 
 _LONGEST_SPIKE = 3  # events
 
 
-def find_spikes(events: Events, rules: Rules) -> Flags:
-    """Flag the events that jump far off the path and straight back."""
+def remove_spikes(events: Events, rules: Rules) -> tuple[Events, Integers]:
+    """Drop the events that jump far off the path and straight back.
+
+    Also return, for each one dropped, how many of the events left come before it.
+    """
     is_spike = np.zeros(len(events.time), dtype=bool)
     _flag_spikes(events, rules, is_spike)
-    return is_spike
+    spikes = np.flatnonzero(is_spike)
+    if len(spikes):
+        kept = Events(*(np.empty_like(field[len(spikes) :]) for field in events))
+        _copy_others(events, is_spike, kept)
+        events = kept
+    return events, spikes - np.arange(len(spikes))
+
+
+def restore_spikes(spans: Integers, spikes: Integers) -> Integers:
+    """Renumber spans to count the dropped events, which never end a span."""
+    first = spans[:, 0] + np.searchsorted(spikes, spans[:, 0], side="right")
+    stop = spans[:, 1] + np.searchsorted(spikes, spans[:, 1], side="left")
+    return np.column_stack([first, stop])
+
+
+@kernel
+def _copy_others(events: Events, is_spike: Flags, kept: Events) -> None:
+    j = 0
+    for i in range(len(is_spike)):
+        if not is_spike[i]:
+            kept.time[j], kept.joined[j] = events.time[i], events.joined[i]
+            copy_row(events.position, i, kept.position, j)
+            j += 1
 
 
 @kernel

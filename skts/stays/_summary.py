@@ -7,7 +7,7 @@ import pandas as pd
 
 from skts.stays._boxes import measure_boxes
 from skts.stays._events import Floats, Integers
-from skts.stays._traces import Batch, Traces
+from skts.stays._traces import Batch, Traces, pick_rows
 
 
 class Stays(NamedTuple):
@@ -28,7 +28,7 @@ def label_events(batch: Batch, spans: Integers) -> Integers:
     """Return each event's stay number, or -1."""
     values = np.full(2 * len(spans) + 1, -1)
     values[1::2] = _number(batch.trace_of(spans[:, 0]))
-    return np.repeat(values, np.diff(spans.ravel(), prepend=0, append=len(batch.rows)))
+    return np.repeat(values, np.diff(spans.ravel(), prepend=0, append=batch.bounds[-1]))
 
 
 def describe_stays(batch: Batch, spans: Integers, radius: float) -> Stays:
@@ -39,8 +39,8 @@ def describe_stays(batch: Batch, spans: Integers, radius: float) -> Stays:
     return Stays(
         code=batch.codes[trace],
         number=_number(trace),
-        first_row=batch.rows[first],
-        last_row=batch.rows[last],
+        first_row=pick_rows(batch.rows, first),
+        last_row=pick_rows(batch.rows, last),
         seconds=batch.events.time[last] - batch.events.time[first],
         centre=boxes.centre,
         spread=np.sqrt(boxes.variance),

@@ -11,8 +11,11 @@ from skts._memory import check_memory
 from skts.stays._columns import Columns, is_unnamed
 from skts.stays._earth import to_degrees, to_earth_centred
 from skts.stays._events import Events, Flags, Floats, Integers
-from skts.stays._jit import kernel
+from skts.stays._jit import read_only
+from skts.stays._ordering import break_ties, group_rows, measure_times, sort_by_time
 from skts.stays._values import count_ticks, read_numbers, read_times
+
+Rows = slice | Integers
 
 METRES_PER_UNIT = {"metres": 1.0, "meters": 1.0, "m": 1.0, "km": 1e3, "feet": 0.3048}
 _BATCH_EVENTS = 2**17  # small enough to stay in the processor's cache
@@ -24,7 +27,7 @@ class Batch(NamedTuple):
 
     events: Events
     #: For each event, its place among the complete rows.
-    rows: Integers
+    rows: Rows
     #: Where each trace starts among the events, and where the last one stops.
     bounds: Integers
     #: For each trace, its place in ``Traces.ids``.
@@ -37,6 +40,11 @@ class Batch(NamedTuple):
 
 def as_frame(X: Any, *, min_columns: int = 2) -> pd.DataFrame:
     """Return any table or array as a pandas DataFrame, without copying."""
+    if hasattr(X, "map_partitions"):
+        raise TypeError(
+            "Only find_stays, and fit without y, take a Dask DataFrame. "
+            "Call compute() on it first."
+        )
     if hasattr(X, "columns") and hasattr(X, "to_pandas"):  # Polars, Arrow
         X = X.to_pandas()
     if not isinstance(X, pd.DataFrame):
@@ -105,14 +113,16 @@ class Traces:
         self.n_events = len(self.times)
         self.n_dimensions = len(self.coordinates) + (columns.units == "degrees")
         self.ticks, self.ticks_per_second = count_ticks(self.times, time_unit)
-        self.ids, self._codes, self._bounds, self._order = _group(ids, self.n_events)
+        self.ids, self._codes, self._bounds, self._order = group_rows(
+            ids, self.n_events
+        )
         check_memory(
-            np.diff(self._bounds).max() * (80 + 24 * len(self.coordinates)),
+            np.diff(self._bounds).max() * (100 + 32 * self.n_dimensions),
             "Finding the stays of the longest trace",
             "Split it in time, at a long silence or a journey.",
         )
 
-    def input_rows(self, rows: Integers) -> Integers:
+    def input_rows(self, rows: Rows) -> Rows:
         """Map places among the complete rows to rows of the input."""
         return rows if self.kept is None else self.kept[rows]
 
@@ -127,25 +137,26 @@ class Traces:
         bounds = self._bounds[traces.start : traces.stop + 1]
         if limit is not None:
             bounds = np.unique(np.minimum(bounds, bounds[0] + limit))
-        source: Any = slice(bounds[0], bounds[-1])
-        if self._order is None:
-            rows = np.arange(source.start, source.stop)
-        else:
-            rows = source = self._order[source].copy()
+        rows: Rows = slice(bounds[0], bounds[-1])
+        if self._order is not None:
+            rows = self._order[rows]
         bounds = bounds - bounds[0]
-        ticks = self.ticks[source]
-        if (order := _sort_by_time(ticks, bounds)) is not None:
-            ticks = ticks[order]
-            rows = source = rows[order]
+        time, joined = np.empty(bounds[-1]), np.empty(bounds[-1], dtype=bool)
+        clock = (bounds, float(self.ticks_per_second), max_gap, time, joined)
+        ticks = _gather(self.ticks, rows)
+        if not measure_times(ticks, *clock):
+            order = sort_by_time(ticks, bounds)
+            rows = pick_rows(rows, order)
+            measure_times(_gather(ticks, order), *clock)
 
-        origins = np.repeat(ticks[bounds[:-1]], np.diff(bounds))
-        time = np.subtract(ticks, origins, out=origins) / self.ticks_per_second
-        joined = np.empty(len(time), dtype=bool)
-        joined[1:] = time[1:] - time[:-1] <= max_gap
-        joined[bounds[:-1]] = False
-        coordinates = np.array([values[source] for values in self.coordinates])
-        _break_ties(time, joined, coordinates, rows)
-        events = Events(time, self._to_metres(coordinates), joined)
+        coordinates = [_gather(values, rows) for values in self.coordinates]
+        if self.columns.units == "degrees":
+            position = to_earth_centred(*coordinates)
+        else:
+            position = np.column_stack(coordinates)
+            position *= METRES_PER_UNIT[self.columns.units or "m"]
+        events = Events(time, position, joined)
+        break_ties(events)
         return Batch(events, rows, bounds, self._codes[traces])
 
     def to_input_units(self, metres: Floats) -> dict[Any, Floats]:
@@ -159,83 +170,11 @@ class Traces:
         scale = METRES_PER_UNIT[self.columns.units or "m"]
         return dict(zip(names, metres.T / scale, strict=True))
 
-    def _to_metres(self, coordinates: Floats) -> Floats:
-        if self.columns.units == "degrees":
-            return to_earth_centred(coordinates)
-        scale = METRES_PER_UNIT[self.columns.units or "m"]
-        return np.multiply(coordinates.T, scale, order="C")
+
+def pick_rows(rows: Rows, index: Integers) -> Integers:
+    """Index into rows that may be given as a slice."""
+    return rows.start + index if isinstance(rows, slice) else rows[index]
 
 
-def _group(
-    ids: pd.Series | None, n_events: int
-) -> tuple[Any, Integers, Integers, Integers | None]:
-    """Return the sorted ids, each trace's code and bounds, and the rows' order."""
-    if ids is None or n_events == 0:
-        distinct = None if ids is None else ids.array
-        return distinct, np.array([0]), np.array([0, n_events]), None
-    values = ids.to_numpy() if isinstance(ids.dtype, np.dtype) else ids.array
-    changes = np.flatnonzero(np.asarray(values[1:] != values[:-1], dtype=bool)) + 1
-    runs = np.concatenate([[0], changes, [n_events]])
-    codes, distinct = pd.factorize(values.take(runs[:-1]), sort=True)
-    if len(distinct) == len(codes):
-        return distinct, codes, runs, None
-
-    check_memory(24 * n_events, "Sorting the rows", "Pass fewer traces at a time.")
-    codes = np.repeat(codes, np.diff(runs))
-    bounds = np.append(0, np.cumsum(np.bincount(codes)))
-    order = np.empty(n_events, dtype=np.intp)
-    _deal_rows(codes, bounds.copy(), order)
-    return distinct, np.arange(len(distinct)), bounds, order
-
-
-@kernel
-def _deal_rows(codes: Integers, free: Integers, order: Integers) -> None:
-    # A counting sort: linear, where NumPy's stable sort of wide integers is not.
-    for row in range(len(codes)):
-        order[free[codes[row]]] = row
-        free[codes[row]] += 1
-
-
-def _sort_by_time(ticks: Any, bounds: Integers) -> Integers | None:
-    """Return the order that sorts each trace, or None if they are sorted."""
-    backwards = ticks[1:] < ticks[:-1]
-    backwards[bounds[1:-1] - 1] = False
-    if not backwards.any():
-        return None
-    by_time = np.argsort(ticks)
-    trace = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    by_trace = np.empty_like(by_time)
-    _deal_rows(trace[by_time], bounds.copy(), by_trace)
-    return by_time[by_trace]
-
-
-@kernel
-def _break_ties(time: Floats, joined: Flags, columns: Floats, rows: Integers) -> None:
-    """Order events of equal time by position, so that row order never matters."""
-    last_axis = len(columns) - 1
-    first = 0
-    while first < len(time):
-        stop = first + 1
-        while stop < len(time) and time[stop] == time[first] and joined[stop]:
-            stop += 1
-        # Shell's sort: insertion sort for a few events, not quadratic for many.
-        gap = stop - first
-        while gap > 1:
-            gap = max(gap * 5 // 11, 1)
-            for i in range(first + gap, stop):
-                j = i - gap
-                while j >= first:
-                    axis = 0
-                    while (
-                        axis < last_axis and columns[axis, j] == columns[axis, j + gap]
-                    ):
-                        axis += 1
-                    if columns[axis, j] <= columns[axis, j + gap]:
-                        break
-                    for axis in range(len(columns)):
-                        held = columns[axis, j]
-                        columns[axis, j] = columns[axis, j + gap]
-                        columns[axis, j + gap] = held
-                    rows[j], rows[j + gap] = rows[j + gap], rows[j]
-                    j -= gap
-        first = stop
+def _gather(values: Any, rows: Rows) -> Any:
+    return read_only(values[rows] if isinstance(rows, slice) else values.take(rows))

@@ -1,0 +1,86 @@
+"""Folds that suit each job."""
+
+from collections.abc import Collection
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from sklearn.base import BaseEstimator, is_classifier
+from sklearn.model_selection import (
+    GroupKFold,
+    KFold,
+    StratifiedGroupKFold,
+    TimeSeriesSplit,
+    check_cv,
+)
+
+from skts.comparison._jobs import final_step, is_imputer, is_stay_classifier
+from skts.imputation._frames import as_frame as as_table
+from skts.imputation._times import read_times
+from skts.stays._traces import Traces, as_frame
+
+Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
+
+
+def make_folds(
+    cv: Any, estimators: Collection[Any], X: Any, y: Any, groups: Any
+) -> list[Fold]:
+    """Follow ``cv``, or where it is only a number, choose folds for the job."""
+    if not (cv is None or isinstance(cv, Integral)):
+        return list(check_cv(cv).split(X, y, groups))
+    n_folds = 5 if cv is None else cv
+    detectors = [final_step(one) for one in estimators if is_stay_classifier(one)]
+    stratify = not detectors and any(map(_classifies, estimators))
+    if groups is not None:
+        splitter = StratifiedGroupKFold if stratify else GroupKFold
+        return list(splitter(n_folds).split(X, y, groups))
+    if detectors:
+        return _trace_folds(_read_traces(detectors, X), n_folds)
+    if not stratify and any(map(is_imputer, estimators)):
+        return _time_folds(X, n_folds)
+    return list(check_cv(n_folds, y, classifier=stratify).split(X, y))
+
+
+def _classifies(estimator: Any) -> bool:
+    step = final_step(estimator)
+    return isinstance(step, BaseEstimator) and is_classifier(step)
+
+
+def _read_traces(detectors: list[Any], X: Any) -> Traces:
+    """Read X as the first classifier that can; the others will report their error."""
+    frame = as_frame(X)
+    for detector in detectors[:-1]:
+        try:
+            return detector._read(frame)
+        except (ValueError, TypeError):
+            continue
+    return Traces(detectors[-1]._select_columns(frame), detectors[-1].time_unit)
+
+
+def _trace_folds(traces: Traces, n_folds: int) -> list[Fold]:
+    """Keep traces whole, or if there are too few, cut them into runs of time."""
+    batches = [traces.batch(some, np.inf) for some in traces.batch_slices()]
+    if not batches:
+        raise ValueError("No row of X has both a time and a position.")
+    rows = traces.input_rows(np.r_[*(batch.rows for batch in batches)])
+    ids = np.concatenate([np.repeat(b.codes, np.diff(b.bounds)) for b in batches])
+    if ids.max() + 1 >= n_folds:
+        return _pick(rows, GroupKFold(n_folds).split(rows, groups=ids))
+    return _pick(rows, KFold(n_folds).split(rows))
+
+
+def _time_folds(X: Any, n_folds: int) -> list[Fold]:
+    """Train on the past and test on what follows, at every station alike."""
+    table = as_table(X)
+    times, _ = read_times(table)
+    moment = np.arange(len(table)) if times is None else pd.factorize(times, True)[0]
+    return [
+        (np.flatnonzero(np.isin(moment, train)), np.flatnonzero(np.isin(moment, test)))
+        for train, test in TimeSeriesSplit(n_folds).split(np.arange(moment.max() + 1))
+    ]
+
+
+def _pick(rows: NDArray[np.intp], folds: Any) -> list[Fold]:
+    return [(np.sort(rows[train]), np.sort(rows[test])) for train, test in folds]
