@@ -5,7 +5,6 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-from sklearn.cluster import DBSCAN
 
 from skts._base import Interval
 from skts.stays._events import Floats, Integers
@@ -18,6 +17,8 @@ _MOST_DWELL = 0.6  # of min_duration, so that no step is dense on its own
 
 def dbscan_spans(time: Floats, position: Floats, eps: float) -> Integers:
     """Return the runs of steps that DBSCAN puts in one cluster."""
+    from sklearn.cluster import DBSCAN  # slow to import, and few users need it
+
     # Counting time spent, not events, makes density independent of the sampling rate.
     dwell = np.minimum(np.gradient(time), _MOST_DWELL)
     points = np.column_stack([time * eps / _WINDOW, position])
