@@ -1,6 +1,6 @@
 """Validation of collections of series, in every form that users hold them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -8,6 +8,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.utils.validation import check_array, validate_data
+
+from skts._memory import check_memory
 
 Floats = NDArray[np.floating]
 
@@ -65,6 +67,29 @@ class Panel:
             for start in range(0, len(group), most):
                 rows = group[start : start + most]
                 yield rows, np.stack([self.series[row] for row in rows])
+
+    def take(self, rows: NDArray[np.intp]) -> "Panel":
+        """Return a panel of the series with these row numbers."""
+        if isinstance(self.series, list):
+            return Panel([self.series[row] for row in rows])
+        return Panel(self.series[rows])
+
+    def map(self, function: Callable[[Floats], Floats], most: int) -> Floats:
+        """Apply a function to each of :meth:`blocks`, and gather its rows in order."""
+        out = None
+        for rows, block in self.blocks(most):
+            result = function(block)
+            if out is None:
+                shape = (len(self), *result.shape[1:])
+                check_memory(
+                    len(self) * result[0].nbytes,
+                    f"Working on {len(self):,} series",
+                    "Use fewer series at a time.",
+                )
+                out = np.empty(shape, result.dtype)
+            out[rows] = result
+        assert out is not None  # a panel is never empty
+        return out
 
 
 def validate_series(estimator: Any, X: Any, *, reset: bool) -> Panel:
@@ -156,6 +181,8 @@ def _separate_series(X: Any) -> Iterator[Any]:
 def _as_floats(X: Any, ensure_2d: bool = True) -> Floats:
     if type(X) is np.ndarray and X.dtype in _FLOATS and X.size and X.ndim > ensure_2d:
         return X
+    if np.ma.isMaskedArray(X):  # check_array would uncover the masked values
+        X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
     if isinstance(X, pd.DataFrame):
         for name, dtype in X.dtypes.items():
             if dtype.kind in "mM":

@@ -30,14 +30,25 @@ ESTIMATORS = sorted(
 
 # Functions that return parameters. An estimator that is not here gets its defaults.
 SETTINGS = {
-    "SktimeClassifier": lambda: {"estimator": KNeighborsTimeSeriesClassifier(distance="euclidean")},
+    "WaveNetStayClassifier": lambda: {"filters": 4, "steps": 2, "batch_size": 2},
+    "YOLOStayClassifier": lambda: {"filters": 4, "steps": 2, "batch_size": 2},
+    "SktimeClassifier": lambda: {
+        "estimator": KNeighborsTimeSeriesClassifier(distance="euclidean")
+    },
     "SktimeImputer": lambda: {"estimator": Imputer(method="mean")},
+    "LSTMImputer": lambda: {"window": 4, "units": 2, "steps": 2, "batch_size": 4},
     "PiecewiseAggregate": lambda: {"size": 4},
     "ImageUnion": lambda: {
         "encoders": [
             ("plot", PUBLIC["RecurrencePlot"](4)),
             ("field", PUBLIC["GramianAngularField"](4)),
         ]
+    },
+    "ImagingClassifier": lambda: {
+        "size": 4,
+        "filters": (4,),
+        "steps": 3,
+        "n_filter_groups": 4,
     },
     "CNNClassifier": lambda: {
         "filters": (4,),
@@ -65,10 +76,16 @@ def traces():
     return X, (X["stay"] >= 0).astype(int)
 
 
+def station():
+    table = PUBLIC["make_station"](120, random_state=0)
+    return PUBLIC["hide_gaps"](table, random_state=0)[0], None
+
+
 # Functions that return (X, y), by the estimator's name or else by its package.
 DATA = {
     "SktimeClassifier": series,
     "SktimeImputer": lambda: (np.where(series()[0] > 1, np.nan, series()[0]).T, None),
+    "skts.imputation": station,
     "skts.encoding": series,
     "skts.classification": series,
     "skts.stays": traces,

@@ -2,7 +2,8 @@
 
 from skts._base import publish
 from skts.classification._cnn import CNNClassifier
+from skts.classification._imaging import ImagingClassifier
 
-__all__ = ["CNNClassifier"]
+__all__ = ["CNNClassifier", "ImagingClassifier"]
 
 publish(__name__)

@@ -21,14 +21,22 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
     """A classifier that trains a network on batches and gives probabilities."""
 
     class_weight: Any
+    filters: tuple[int, ...]
 
     _parameter_constraints: dict[str, list[Any]] = {
+        "filters": [tuple, list],
         "batch_size": [COUNT],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "class_weight": [dict, StrOptions({"balanced"}), None],
         "random_state": ["random_state"],
         "verbose": ["verbose"],
     }
+
+    def _check_filters(self) -> None:
+        if not self.filters or not all(
+            isinstance(count, Integral) and count > 0 for count in self.filters
+        ):
+            raise ValueError(f"filters must be positive integers, not {self.filters}.")
 
     def _fit_labels(self, y: Any, n_samples: int) -> tuple[NDArray[np.intp], Floats]:
         """Set ``classes_``; return each sample's class number and each's weight."""

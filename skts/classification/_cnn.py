@@ -1,7 +1,7 @@
 """The small image classifier of Hatami, Gavet and Debayle."""
 
 import math
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, Self
 
 import numpy as np
@@ -154,7 +154,6 @@ class CNNClassifier(NetworkClassifier):
 
     _parameter_constraints = {
         **NetworkClassifier._parameter_constraints,
-        "filters": [tuple, list],
         "kernel_size": [COUNT],
         "pool_size": [COUNT],
         "dropout": [_SHARE],
@@ -217,8 +216,7 @@ class CNNClassifier(NetworkClassifier):
         self : object
             The fitted classifier.
         """
-        if not all(isinstance(n, Integral) and n > 0 for n in self.filters):
-            raise ValueError(f"filters must be positive integers, not {self.filters}.")
+        self._check_filters()
         images = self._validate_images(X, reset=True)
         codes, class_weights = self._fit_labels(y, len(images))
         targets = np.diag(class_weights)

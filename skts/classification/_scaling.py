@@ -1,14 +1,14 @@
-"""Standardising the channels of images."""
+"""Standardising the channels of images and series."""
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skts._memory import check_memory
-from skts._series import Floats
+from skts._series import Floats, Panel
 
 _BLOCK_PIXELS = 2**20
 # Far beyond any training image, yet small enough that float32 sums stay finite.
-_LARGEST_SCORE = 1e12
+_LARGEST_SCORE = 1e9
 
 
 def _blocks(images: Floats, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
@@ -35,7 +35,39 @@ def standardize(images: Floats, mean: Floats, scale: Floats) -> NDArray[np.float
     pixels = np.moveaxis(images, 1, -1)
     scores = np.empty(pixels.shape, np.float32)
     for block in _blocks(images, np.arange(len(images))):
-        scores[block] = ((pixels[block] - mean) / scale).clip(
-            -_LARGEST_SCORE, _LARGEST_SCORE
-        )
+        scores[block] = _standard_scores(pixels[block], mean, scale)
     return scores
+
+
+def _all_steps(panel: Panel) -> Floats:
+    return np.concatenate(list(panel.series), axis=1)
+
+
+def series_moments(panel: Panel) -> tuple[Floats, Floats]:
+    """Return each channel's mean and spread over all series and steps."""
+    return channel_moments(_all_steps(panel)[None, :, None], np.arange(1))
+
+
+def standardize_series(panel: Panel, mean: Floats, scale: Floats) -> Panel:
+    """Return standard scores as float32."""
+
+    def scores(block: Floats) -> Floats:
+        return _standard_scores(block, mean[:, None], scale[:, None])
+
+    if panel.length is None:
+        return Panel([scores(series) for series in panel.series])
+    return Panel(panel.map(scores, max(_BLOCK_PIXELS // panel.series[0].size, 1)))
+
+
+def leading_components(panel: Panel, most: int) -> Floats:
+    """Return a matrix that keeps the channels, or reduces them if there are many."""
+    if panel.n_channels <= most:
+        return np.eye(panel.n_channels, dtype=np.float32)
+    steps = _all_steps(panel)
+    _, vectors = np.linalg.eigh(steps @ steps.T)
+    return vectors.T[::-1][:most].copy()
+
+
+def _standard_scores(values: Floats, mean: Floats, scale: Floats) -> Floats:
+    scores = (values - mean) / scale
+    return scores.clip(-_LARGEST_SCORE, _LARGEST_SCORE).astype(np.float32)

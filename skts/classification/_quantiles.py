@@ -1,0 +1,68 @@
+"""Statistics of a series, its spectrum and its full-size recurrence plot's diagonals.
+
+Quantiles over halved intervals follow QUANT (Dempster, Schmidt and Webb, 2024).
+"""
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy.ndimage import gaussian_filter1d
+
+from skts._series import Floats
+from skts.encoding._aggregate import aggregate
+
+_N_LAGS = 7
+_MOST_OUTLINE_POINTS = 1024
+
+
+def interval_quantiles(values: Floats, depth: int, most: int, fewest: int) -> Floats:
+    """Describe the whole last axis, its halves, and so on, ``depth`` times over.
+
+    The whole gets ``most`` quantiles, and each part its share but at least
+    ``fewest``. Intervals overlap by half. Every second quantile is measured from
+    its interval's mean, to give shape as well as level.
+    """
+    length = values.shape[-1]
+    tables = []
+    for parts in 2 ** np.arange(depth):
+        width = -(-length // parts)
+        starts = _spread(length - width, 2 * parts - 1)
+        intervals = np.sort(sliding_window_view(values, width, axis=-1)[..., starts, :])
+        quantiles = intervals[..., _spread(width - 1, max(most // parts, fewest))]
+        quantiles[..., 1::2] -= intervals.mean(axis=-1, keepdims=True)
+        tables.append(quantiles.reshape(len(values), -1))
+    return np.concatenate(tables, axis=1)
+
+
+def _spread(last: int, count: int) -> np.ndarray:
+    """Return ``count`` evenly spaced whole numbers from 0 to ``last``."""
+    return (np.arange(count) * (last / max(count - 1, 1)) + 0.5).astype(np.intp)
+
+
+def series_statistics(series: Floats, usual_length: int) -> dict[str, Floats]:
+    """Return three tables of statistics of (series, channels, time)."""
+    spectrum = np.abs(np.fft.rfft(series, norm="ortho"))
+    quantiles = [interval_quantiles(values, 6, 64, 3) for values in (series, spectrum)]
+    return {
+        "diagonals": _diagonal_quantiles(series, usual_length),
+        "quantiles": np.concatenate(quantiles, axis=1),
+        "outline": _outline(series, min(usual_length, _MOST_OUTLINE_POINTS)),
+    }
+
+
+def _outline(series: Floats, n_points: int) -> Floats:
+    """Return values and smoothed slopes, on which aligned spectra often differ."""
+    values = aggregate(series, n_points)
+    slopes = gaussian_filter1d(values, max(n_points / 200, 0.7), order=1)
+    return np.concatenate([values, slopes], axis=1).reshape(len(series), -1)
+
+
+def _diagonal_quantiles(series: Floats, usual_length: int) -> Floats:
+    lags = np.unique(np.geomspace(1, max(usual_length / 4, 1), _N_LAGS).astype(int))
+    if (missing := 2 * lags[-1] + 1 - series.shape[2]) > 0:
+        series = np.pad(series, [(0, 0), (0, 0), (0, missing)], mode="edge")
+    diagonals = []
+    for lag in lags:
+        diagonal = series[..., lag:] - series[..., :-lag]
+        bend = diagonal[..., lag:] - diagonal[..., :-lag]
+        diagonals += [interval_quantiles(d, 4, 32, 4) for d in (diagonal, bend)]
+    return np.concatenate(diagonals, axis=1)
