@@ -110,6 +110,10 @@ def make_traces(
     """
     if case is not None and stays is not None:
         raise ValueError("Give either stays or case, not both.")
+    if np.min(speed) <= 0 or np.min(noise) < 0:
+        raise ValueError("speed must be positive, and noise must not be negative.")
+    if len(origin) != 2 or not abs(origin[0]) <= 90 or not -180 <= origin[1] <= 360:
+        raise ValueError(f"origin must be a latitude and a longitude. Got {origin}.")
     rng = np.random.default_rng(draw_seed(random_state))
     seconds, step = to_seconds(duration, "duration"), to_seconds(interval, "interval")
     n_dimensions = 1 if coordinates == "x" else 2

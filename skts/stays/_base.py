@@ -27,11 +27,12 @@ from skts.stays._values import TICKS_PER_SECOND, Duration, to_seconds
 
 Result = TypeVar("Result")
 
+# NumPy's timedelta counts as Real but cannot be compared, so it comes first.
 _DURATION = [
-    Interval(Real, 0, None, closed="right"),
-    str,
-    datetime.timedelta,
     np.timedelta64,
+    datetime.timedelta,
+    str,
+    Interval(Real, 0, None, closed="right"),
 ]
 _ROWS_CHECKED_IN_FIT = 100_000
 
@@ -56,7 +57,7 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
     _parameter_constraints: dict[str, Any] = {
         "min_duration": _DURATION,
         "radius": [Interval(Real, 0, None, closed="neither")],
-        "min_points": [Interval(Integral, 2, None, closed="left")],
+        "min_points": [Interval(Integral, 1, None, closed="left")],
         "max_gap": _DURATION,
         "time_column": [str, Integral],
         "position_columns": [str, list, tuple],

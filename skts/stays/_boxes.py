@@ -44,6 +44,12 @@ class Boxes(NamedTuple):
 
 
 @helper
+def is_inside(position: Floats, i: int, boxes: Boxes, b: int, radius: float) -> bool:
+    """Tell whether an event is within ``radius`` of a box's centre."""
+    return distance2(position, i, boxes.centre, b) <= radius * radius
+
+
+@helper
 def move_box(boxes: Boxes, source: int, target: int) -> None:
     """Overwrite one box with another."""
     boxes.first[target], boxes.stop[target] = boxes.first[source], boxes.stop[source]
@@ -105,7 +111,7 @@ def last_inside(
     last = i = start
     while i != limit and abs(i - last) < PATIENCE and events.joined[max(i, i + step)]:
         i += step
-        if distance2(events.position, i, boxes.centre, b) <= rules.radius**2:
+        if is_inside(events.position, i, boxes, b, rules.radius):
             last = i
         elif abs(events.time[i] - events.time[last + step]) >= rules.min_duration:
             break  # long enough for a stay elsewhere

@@ -134,7 +134,7 @@ def _recognise(
     found = [name for name in frame.columns if _plain(name) in known]
     # trackintel numbers rows in an index called "id": columns come first.
     found = found or [name for name in frame.index.names if _plain(name) in known]
-    if len(found) > 1:
+    if len(set(found)) > 1:
         raise ValueError(f"Any of the columns {found} could be meant. Set {parameter}.")
     return _get(frame, found[0], parameter) if found else None
 

@@ -34,7 +34,7 @@ def allowed_cuts(events: Events, rules: Rules) -> Integers:
 def _read_block(
     events: Events, first: int, rules: Rules, means: Floats
 ) -> tuple[int, bool]:
-    """Take the mean of the next few events; return their end, and if all are near it."""
+    """Average the next few events; return their end, and whether all are near."""
     time, position, joined = events
     stop = first + 1
     while stop < len(time) and joined[stop]:

@@ -7,7 +7,6 @@ from typing import Any
 import pandas as pd
 
 from skts.stays._columns import is_unnamed
-from skts.stays._summary import tabulate_stays
 from skts.stays._traces import Traces
 
 _FEWEST_ROWS_TO_DOUBT = 100
@@ -71,7 +70,7 @@ def _empty_table(classifier: Any, frame: Any) -> pd.DataFrame:
         partitions = (part.compute() for part in frame.partitions)
         samples = map(classifier._select_columns, filter(len, partitions))
         columns = next((one for one in samples if one.time.notna().any()), columns)
-    return tabulate_stays(Traces(columns, classifier.time_unit), [])
+    return classifier._tabulate(Traces(columns, classifier.time_unit), [])
 
 
 def _find_stays(rows: pd.DataFrame, classifier: Any, dtypes: dict) -> pd.DataFrame:

@@ -24,7 +24,12 @@ def check_reading(
             f"Column {ids.name!r} differs on every row, so it does not name traces. "
             "Set id_column to the column that does, or to None for a single trace."
         )
-    sample = traces.batch(traces.batch_slices()[0], np.inf, limit=_SAMPLE_EVENTS)
+    # Devices that follow one another in the table mix only once it is sorted.
+    may_mix = (
+        guessed_id and ids is None and (traces.ticks[1:] < traces.ticks[:-1]).any()
+    )
+    limit = None if may_mix else _SAMPLE_EVENTS
+    sample = traces.batch(traces.batch_slices()[0], np.inf, limit)
     time, position, joined = sample.events
     intervals = np.diff(time)[joined[1:]]
     steps = _lengths(np.diff(position, axis=0))[joined[1:]]

@@ -183,6 +183,8 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         frame = as_frame(X, min_columns=1)
+        if set(frame.columns) == set(known := getattr(self, "feature_names_in_", [])):
+            frame = frame[list(known)]
         validate_data(self, frame, reset=False, skip_check_array=True)
         values = _read(frame, self.position_columns_, self.units_)
         if self.units_ == "degrees":
@@ -215,7 +217,8 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             known = list(getattr(self, "feature_names_in_", frame.columns))
             frame = frame.set_axis(known, axis=1)
         else:
-            frame = frame.rename(columns=dict(zip("xy", slots, strict=True)))
+            names = {"x": slots[0], "y": slots[1], "x_input": "x", "y_input": "y"}
+            frame = frame.rename(columns=names)
         metres = _read(frame, slots, "metres") * self.scale
         if self.units_ == "degrees":
             values = unproject(metres, self.origin_)

@@ -8,11 +8,13 @@ from collections.abc import Collection
 
 import numpy as np
 
-from skts.stays._boxes import Boxes, last_inside, move_box, recentre
+from skts.stays._boxes import Boxes, is_inside, last_inside, move_box, recentre
 from skts.stays._drift import discard
 from skts.stays._events import Events, Floats, Rules, distance2, is_long_enough
 from skts.stays._jit import helper, kernel
 from skts.stays._trimming import trim
+
+_FASTEST_TRIP = 60.0  # metres a second; fixes beyond its reach are wild
 
 
 @kernel
@@ -27,15 +29,9 @@ def settle(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int:
         earliest = min(boxes.first[n_kept - 1] + 1, boxes.first[b]) if n_kept else 0
         for _ in range(5):
             first, last = boxes.first[b], boxes.stop[b] - 1
-            while (
-                first < last
-                and distance2(position, first, boxes.centre, b) > radius * radius
-            ):
+            while first < last and not is_inside(position, first, boxes, b, radius):
                 first += 1
-            while (
-                last > first
-                and distance2(position, last, boxes.centre, b) > radius * radius
-            ):
+            while last > first and not is_inside(position, last, boxes, b, radius):
                 last -= 1
             first = last_inside(events, boxes, b, first, earliest, rules)
             last = last_inside(events, boxes, b, last, len(time) - 1, rules)
@@ -59,12 +55,15 @@ def _shows_trip(events: Events, boxes: Boxes, a: int, b: int, rules: Rules) -> b
     time, position, joined = events
     larger = a if boxes.n_inside[a] >= boxes.n_inside[b] else b
     reach = max(rules.radius**2, 6 * boxes.variance[larger])
+    # A trip is a run of events that lie beyond the noise, yet within a vehicle's
+    # reach, and nearer to each other than to the place, which wild fixes seldom are.
     n_away, before = 0, 0.0
     for i in range(boxes.stop[a], boxes.first[b] + 1):
         if not joined[i]:
             return True
         away = distance2(position, i, boxes.centre, larger)
-        if away <= reach:
+        spare = min(time[i] - time[boxes.stop[a] - 1], time[boxes.first[b]] - time[i])
+        if away <= reach or away > (2 * rules.radius + _FASTEST_TRIP * spare) ** 2:
             n_away = 0
         elif n_away and distance2(position, i, position, i - 1) < max(away, before):
             n_away += 1
@@ -124,6 +123,7 @@ def separate(events: Events, boxes: Boxes, rules: Rules, scratch: Floats) -> int
     return len(boxes.first)
 
 
+# Merging first spares settle from extending each fragment over the same events.
 _SEQUENCE = (
     ("merge", merge),
     ("settle", settle),

@@ -55,10 +55,10 @@ def _trim_end(
     reach2 = distance2(position, beyond, boxes.centre, b)
     best, gain, best_gain = end, 0.0, 0.0
     for i in range(end, limit, step):
-        if (
-            abs(time[i] - time[end]) >= rules.min_duration
-            or gain < best_gain - 4 * slack
-        ):
+        # A departure is brief: past that, as across a silence, the device was here.
+        if abs(time[i + step] - time[end]) > rules.min_duration:
+            break
+        if gain < best_gain - 4 * slack:
             break
         # The law of cosines gives how far the event lies towards the one beyond.
         along = reach2 + distance2(position, i, boxes.centre, b)

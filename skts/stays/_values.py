@@ -1,14 +1,12 @@
 """Reading durations, and columns of times and coordinates."""
 
-import contextlib
 import datetime
-import warnings
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.tseries.api import guess_datetime_format
 
+from skts.stays._dates import parse_dates
 from skts.stays._events import Floats
 
 Duration = float | str | datetime.timedelta | np.timedelta64
@@ -66,7 +64,7 @@ def read_times(column: pd.Series) -> pd.Series:
             return column
         text = _as_text(column)
         if not text.dropna().head(1).str.fullmatch(r"[-+]?[\d.,]+([eE].*)?").all():
-            return _parse_dates(text)
+            return parse_dates(text)
     return pd.Series(read_numbers(column), name=column.name, copy=False)
 
 
@@ -106,35 +104,3 @@ def _with_decimal_points(text: pd.Series) -> pd.Series:
             "mark decimals or thousands. Read the file with decimal= or thousands=."
         )
     return text.str.replace(",", ".", regex=False)
-
-
-def _parse_dates(text: pd.Series) -> pd.Series:
-    """Parse with one format for all rows, unless day and month are in doubt."""
-    example = text.dropna().iloc[0]
-    if (dates := _parse_with(text, "ISO8601")) is not None:
-        return dates
-    with warnings.catch_warnings(action="ignore"):  # that dayfirst does not apply
-        formats = {guess_datetime_format(example, dayfirst=d) for d in (False, True)}
-    readings = [
-        dates
-        for pattern in formats
-        if pattern and not pattern.startswith(("%Y-%d", "%Y/%d", "%Y.%d"))
-        if (dates := _parse_with(text, pattern)) is not None
-    ]
-    if readings and readings[0].equals(readings[-1]):
-        return readings[0]
-    problem = "could be day or month first" if readings else "follow no one format"
-    raise ValueError(
-        f"The times in column {text.name!r}, such as {example!r}, {problem}. "
-        "Convert them with pandas.to_datetime(..., format=...)."
-    )
-
-
-def _parse_with(text: pd.Series, pattern: str) -> pd.Series | None:
-    with contextlib.suppress(ValueError):
-        return pd.to_datetime(text, format=pattern)
-    # Offsets change with summer time. UTC is right only if each row has one.
-    if text.dropna().str.contains(r":\d\d.*(?:Z|UTC|[+-]\d\d:?\d*)$").all():
-        with contextlib.suppress(ValueError):
-            return pd.to_datetime(text, format=pattern, utc=True)
-    return None

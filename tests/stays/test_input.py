@@ -1,0 +1,248 @@
+"""Tables as users bring them give the clean result, or an error with the cause."""
+
+import datetime
+import io
+
+import geopandas
+import numpy as np
+import pandas as pd
+import polars
+import pytest
+import shapely
+from numpy.testing import assert_allclose, assert_array_equal
+
+from skts.datasets import make_traces
+from skts.stays import QuickBoxClassifier
+
+
+def labels(X, **params):
+    return QuickBoxClassifier(**params).fit(X).label_stays(X)
+
+
+def find(X, **params):
+    return QuickBoxClassifier(**params).fit(X).find_stays(X)
+
+
+def spelled(pattern):
+    return lambda X: X.assign(time=X["time"].dt.strftime(pattern))
+
+
+def counted(unit):
+    return lambda X: X.assign(time=X["time"].dt.as_unit(unit).astype("int64"))
+
+
+def points(X, crs):
+    geometry = geopandas.points_from_xy(X["lon"], X["lat"], crs=4326)
+    return geopandas.GeoDataFrame(X[["time"]], geometry=geometry).to_crs(crs)
+
+
+def saved(X, **options):
+    return io.StringIO(X.to_csv(index=False, **options))
+
+
+SAME_TRACE = {
+    "other names": lambda X: X.set_axis(["tracked_at", "latitude", "lng"], axis=1),
+    "untidy names": lambda X: X.set_axis(
+        ["\ufeffTIME", " Lát ", "Longitude\xa0"], axis=1
+    ),
+    "reordered": lambda X: X[["lon", "time", "lat"]],
+    "unused columns": lambda X: X.assign(note="a", x=np.inf, y=None),
+    "time as index": lambda X: X.set_index("time").rename_axis(None),
+    "id and time as index": lambda X: X.assign(uid="a").set_index(["uid", "time"]),
+    "row numbers called id": lambda X: X.assign(user_id=7).rename_axis("id"),
+    "nullable": lambda X: X.convert_dtypes(),
+    "arrow": lambda X: X.assign(id="a").convert_dtypes(dtype_backend="pyarrow"),
+    "objects": lambda X: X.astype(object),
+    "categories": lambda X: X.assign(id="a").astype("category"),
+    "polars": polars.from_pandas,
+    "longitude to 360": lambda X: X.assign(lon=X["lon"] % 360),
+    "points in degrees": lambda X: points(X, 4326),
+    "points in Web Mercator": lambda X: points(X, 3857),
+    "points in feet": lambda X: points(X, 2285),
+    "elapsed time": lambda X: X.assign(time=X["time"] - X["time"][0]),
+    "epoch s": counted("s"),
+    "epoch ms": counted("ms"),
+    "epoch us": counted("us"),
+    "epoch ns": counted("ns"),
+    "epoch ms as floats": lambda X: counted("ms")(X).astype(float),
+    "epoch ms as text": lambda X: counted("ms")(X).astype(str),
+    "ISO": spelled("%Y-%m-%dT%H:%M:%SZ"),
+    "padded": spelled("  %Y-%m-%d %H:%M:%S "),
+    "day first": spelled("%d.%m.%Y %H:%M:%S"),
+    "month first": spelled("%m/%d/%Y %I:%M:%S %p"),
+    "two-digit year": spelled("%m/%d/%y %H:%M:%S"),
+    "month name": spelled("%d %b %Y %H:%M:%S"),
+    "compact": spelled("%Y%m%dT%H%M%S"),
+    "decimal commas": lambda X: pd.read_csv(saved(X, sep=";", decimal=","), sep=";"),
+}
+
+
+@pytest.mark.parametrize("variant", SAME_TRACE)
+def test_same_trace_gives_the_same_stays(trace, variant):
+    classifier = QuickBoxClassifier().fit(trace)
+    expected = classifier.find_stays(trace)
+    X = SAME_TRACE[variant](trace)
+    stays = find(X)
+    assert len(stays) == 3
+    columns = ["lat", "lon", "spread", "n_events"]
+    assert_allclose(stays[columns], expected[columns], atol=1e-5)
+    seconds = stays["duration"]
+    if seconds.dtype.kind == "m":
+        seconds = seconds.dt.total_seconds()
+    assert_array_equal(seconds, expected["duration"].dt.total_seconds())
+    # Names are looked up afresh, so they may also change after fit.
+    assert_array_equal(classifier.label_stays(X), classifier.label_stays(trace))
+
+
+def mixed_devices(X, shift):
+    other = X.assign(lat=X["lat"] + shift, time=X["time"] + pd.Timedelta(seconds=20))
+    return pd.concat([X.assign(phone=1), other.assign(phone=2)])
+
+
+REFUSED = {
+    "no rows": lambda X: X[:0],
+    "Set time_column": lambda X: X.rename(columns={"time": "when"}),
+    r"\['time', 'ts'\].*time_column": lambda X: X.assign(ts=0),
+    r"\['id', 'uid'\].*id_column": lambda X: X.assign(id=0, uid=0),
+    "No position.*position_columns": lambda X: X.drop(columns="lon"),
+    "Rename them": lambda X: pd.concat([X, X["lat"]], axis=1),
+    "differs on every row.*id_column": lambda X: X.assign(id=range(len(X))),
+    "impossibly fast.*id_column": lambda X: mixed_devices(X, 2),
+    "devices are mixed": lambda X: mixed_devices(X, 0.05),
+    "look like degrees.*units": lambda X: X.set_axis(["time", "y", "x"], axis=1),
+    "units='degrees'": lambda X: counted("s")(X).to_numpy(),
+    "swapped": lambda X: X.set_axis(["time", "lon", "lat"], axis=1),
+    "'lon' holds -999": lambda X: X.assign(lon=X["lon"].mask(X.index == 5, -999)),
+    "'lat' holds inf": lambda X: X.assign(lat=X["lat"].mask(X.index == 5, np.inf)),
+    r"holds 1e\+200": lambda X: X[["time"]].assign(x=1e200),
+    "infinite time": lambda X: X.assign(time=np.inf),
+    "'lat' must be numbers.*north": lambda X: X.assign(lat="north"),
+    "decimals or thousands": lambda X: X[["time"]].assign(x="1,250"),
+    "day or month first": spelled("01/02/2024 %H:%M:%S"),
+    "no one format": lambda X: X.assign(time="soon"),
+    "no date": spelled("%H:%M:%S"),
+    "too large for seconds": lambda X: spelled("%Y%m%d%H%M%S")(X).astype(float),
+    "count days": lambda X: X.assign(time=counted("s")(X)["time"] / 86400),
+    "right separator": lambda X: pd.read_csv(saved(X, sep=";")),
+    "must be points": lambda X: points(X, 4326).assign(
+        geometry=shapely.box(0, 0, 1, 1)
+    ),
+}
+
+
+@pytest.mark.parametrize("message", REFUSED)
+def test_doubtful_table_is_refused(trace, message):
+    X = REFUSED[message](trace)
+    with pytest.raises(ValueError, match=message):
+        QuickBoxClassifier().fit(X)
+    with pytest.raises(ValueError, match=message):
+        QuickBoxClassifier().fit(trace).find_stays(X)
+
+
+def test_long_traces_pasted_together_without_an_id_are_refused():
+    time = np.arange(30_000) * 10.0
+    X = np.column_stack([np.r_[time, time + 5], np.repeat([0, 50_000], len(time))])
+    with pytest.raises(ValueError, match="devices are mixed"):
+        labels(X)
+
+
+def test_parameters_settle_each_doubt(trace):
+    expected = labels(trace)
+    renamed = trace.set_axis(["when", "north", "east"], axis=1).assign(ts=0)
+    params = {"time_column": "when", "position_columns": ["north", "east"]}
+    assert_array_equal(labels(renamed, units="degrees", **params), expected)
+    for X in trace.set_axis(["time", "y", "x"], axis=1), counted("s")(trace).to_numpy():
+        assert_array_equal(labels(X, units="degrees"), expected)
+    numbered = trace.assign(id=range(len(trace)))
+    assert_array_equal(labels(numbered, id_column=None), expected)
+    both = mixed_devices(trace, 2)
+    assert find(both, id_column="phone")["phone"].tolist() == [1, 1, 1, 2, 2, 2]
+    elapsed = counted("ms")(trace).assign(time=lambda X: X["time"] - X["time"][0])
+    assert_array_equal(labels(elapsed, time_unit="ms"), expected)
+
+
+def test_units_scale_the_centres_but_not_the_radius():
+    X = make_traces(case="short_stay", coordinates="x", noise=0, random_state=0)
+    assert_allclose(
+        find(X.assign(x=X["x"] / 1000), units="km")["x"], [0, 2, 4], atol=0.01
+    )
+
+
+def test_offsets_that_change_with_summer_time():
+    times = [
+        "2024-03-31 01:40+01:00",
+        "2024-03-31 01:55+01:00",
+        "2024-03-31 03:10+02:00",
+    ]
+    stays = find(pd.DataFrame({"time": times, "x": 0}))
+    assert stays["duration"].tolist() == [pd.Timedelta(minutes=30)]
+    with pytest.raises(ValueError, match="no one format"):
+        find(pd.DataFrame({"time": [*times, "2024-03-31 03:20"], "x": 0}))
+
+
+@pytest.mark.parametrize("column", ["time", "lat", "lon", "id", None])
+def test_incomplete_rows_take_no_part(trace, column):
+    trace["id"] = "a"
+    blank = trace.index % 10 == 3
+    X = trace.copy()
+    X.loc[blank, column or slice(None)] = None
+    X = pd.read_csv(saved(X))
+    classifier = QuickBoxClassifier().fit(X)
+    with pytest.warns(UserWarning, match=f"{blank.sum()} of {len(X)} rows") as caught:
+        result = classifier.label_stays(X)
+    assert len(caught) == 1
+    assert_array_equal(result[blank], -1)
+    assert_array_equal(result[~blank], labels(trace[~blank]))
+
+
+@pytest.mark.filterwarnings("ignore:.*take no part")
+@pytest.mark.parametrize("n_complete", [0, 1])
+def test_too_few_events_give_an_empty_table(box_classifier, trace, n_complete):
+    trace["id"] = "a"
+    classifier = box_classifier().fit(trace)
+    X = trace.assign(lat=trace["lat"].where(trace.index < n_complete))
+    assert not classifier.fit(X).predict(X).any()
+    pd.testing.assert_frame_equal(
+        classifier.find_stays(X), classifier.find_stays(trace)[:0]
+    )
+
+
+def test_arrays_of_any_layout():
+    X = make_traces(coordinates="xy", random_state=0)[["time", "x", "y"]].round()
+    expected, array = labels(X), X.to_numpy()
+    frozen = array.copy()
+    frozen.flags.writeable = False
+    strided = np.repeat(array, 2, axis=0)[::2]
+    for variant in frozen, strided, array.astype(np.int32), array.tolist():
+        assert_array_equal(labels(variant), expected)
+    unsigned = X.assign(time=X["time"].astype(np.uint32))[::-1]
+    assert_array_equal(labels(unsigned), expected[::-1])
+
+
+def test_table_keeps_ids_of_any_kind(trace):
+    ids = ["b", 2, "a"]
+    X = pd.concat(
+        trace.assign(uid=pd.Series([i] * len(trace), dtype=object)) for i in ids
+    )
+    assert find(X)["uid"].tolist() == [2] * 3 + ["a"] * 3 + ["b"] * 3
+
+
+@pytest.mark.parametrize(
+    "duration",
+    [
+        "10min",
+        "600",
+        "00:10:00",
+        datetime.timedelta(minutes=10),
+        np.timedelta64(10, "m"),
+    ],
+)
+def test_durations(duration):
+    assert labels([[0, 0], [600, 0]], min_duration=duration).tolist() == [0, 0]
+    assert labels([[0, 0], [599, 0]], min_duration=duration).tolist() == [-1, -1]
+
+
+@pytest.mark.parametrize("duration", ["soon", "-1h", 0, np.nan, ""])
+def test_bad_durations_are_refused(duration):
+    with pytest.raises(ValueError, match="min_duration"):
+        QuickBoxClassifier(min_duration=duration).fit([[0, 0]])
