@@ -5,6 +5,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags, compute_class_weight
@@ -46,6 +47,10 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
                 f"{name} requires y to be passed, but the target y is None."
             )
         y = column_or_1d(y, warn=True)
+        if (missing := np.flatnonzero(pd.isna(y))).size:
+            raise ValueError(
+                f"The label of sample {missing[0]} is missing. Input y contains NaN."
+            )
         if len(y) != n_samples:
             raise ValueError(f"X has {n_samples} samples, but y has {len(y)} labels.")
         assert_all_finite(y, input_name="y")

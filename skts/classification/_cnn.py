@@ -7,7 +7,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax, softmax
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_is_fitted, validate_data
 
 from skts._base import Interval, draw_seed, fit_method
 from skts._neural import Network, Optimizer, Seeds, Weights, predict, train
@@ -127,7 +127,7 @@ class CNNClassifier(NetworkClassifier):
     mean_, scale_ : ndarray of shape (channels,)
         What each channel is standardised with.
     n_features_in_ : int
-        The size of the second axis of ``X`` in ``fit``.
+        The number of columns in ``fit``. Only for 2-D input.
 
     See Also
     --------
@@ -284,27 +284,29 @@ class CNNClassifier(NetworkClassifier):
         return softmax(self._logits(self.weights_, pixels), axis=1)
 
     def _validate_images(self, X: Any, *, reset: bool) -> Floats:
-        if len(shape := getattr(X, "shape", ())) > 2 and not reset:
-            self._check_shape(shape)  # says more than a count of features would
-        X = validate_data(
-            self, X, reset=reset, allow_nd=True, dtype=[np.float64, np.float32]
+        array = check_array(
+            X,
+            allow_nd=True,
+            dtype=[np.float64, np.float32],
+            estimator=self,
+            input_name="X",
         )
-        if X.ndim > 4 or not X.size:
+        if array.ndim > 4 or not array.size:
             raise ValueError(
                 "Images must be (samples, channels, height, width), with at least one "
-                f"pixel, but X has shape {X.shape}."
+                f"pixel, but X has shape {array.shape}."
             )
+        if array.ndim == 2:
+            validate_data(self, X, reset=reset, skip_check_array=True)
+        shape = (1,) * (4 - array.ndim) + array.shape[1:]
         if reset:
-            self.image_shape_ = _image_shape(X.shape)
-        self._check_shape(X.shape)
-        return X.reshape(len(X), *self.image_shape_)
-
-    def _check_shape(self, shape: tuple[int, ...]) -> None:
-        if _image_shape(shape) != self.image_shape_:
+            self.image_shape_ = shape
+        elif shape != self.image_shape_:
             raise ValueError(
-                f"X has images of shape {_image_shape(shape)}, but "
-                f"{type(self).__name__} was fitted on {self.image_shape_}."
+                f"X has images of shape {shape}, but {type(self).__name__} was "
+                f"fitted on {self.image_shape_}."
             )
+        return array.reshape(len(array), *shape)
 
     def _network(self) -> Network:
         channels, height, width = self.image_shape_
@@ -324,7 +326,3 @@ class CNNClassifier(NetworkClassifier):
         batch_size = max(_PREDICTED_PIXELS // pixels[0].size, 1)
         logits = predict(self._network(), weights, pixels, batch_size=batch_size)
         return logits.astype(np.float64)
-
-
-def _image_shape(shape: tuple[int, ...]) -> tuple[int, ...]:
-    return (1,) * (4 - len(shape)) + tuple(shape[1:])

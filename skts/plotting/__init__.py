@@ -3,16 +3,21 @@
 from skts._base import publish
 from skts.plotting._comparison import plot_comparison
 from skts.plotting._map import map_stays
-from skts.plotting._series import plot_explanation, plot_images, plot_phase_space, plot_polar
+from skts.plotting._series import (
+    plot_explanation,
+    plot_images,
+    plot_phase_space,
+    plot_polar,
+)
 from skts.plotting._stays import plot_stay_agreement, plot_stays
 
 __all__ = [
+    "map_stays",
+    "plot_comparison",
     "plot_explanation",
     "plot_images",
     "plot_phase_space",
     "plot_polar",
-    "map_stays",
-    "plot_comparison",
     "plot_stay_agreement",
     "plot_stays",
 ]

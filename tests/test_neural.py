@@ -1,0 +1,105 @@
+"""The door to Keras: the stream of batches, reuse of models, and failures."""
+
+import itertools
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from estimators import make, series
+from numpy.testing import assert_allclose, assert_array_equal
+
+from skts._neural import Network, Optimizer, _prediction, _training, predict, train
+
+
+def build_line(keras, seeds):
+    dense = keras.layers.Dense(1, kernel_initializer=seeds.glorot())
+    return keras.Sequential([keras.Input((1,)), dense])
+
+
+def squared_error(ops, targets, outputs):
+    return ops.square(targets - outputs)
+
+
+def fit_line(batches=None, steps=250, rate=0.1, **options):
+    x = np.array([[0.0], [1.0]])
+    return train(
+        Network(build_line),
+        batches or itertools.repeat((x, 2 * x + 1)),
+        steps=steps,
+        loss=squared_error,
+        optimizer=Optimizer(rate),
+        seed=0,
+        **options,
+    )
+
+
+def test_learns_a_line():
+    weights, _ = fit_line()
+    assert_allclose(
+        predict(Network(build_line), weights, np.array([[3]])), 7, atol=0.01
+    )
+
+
+@pytest.mark.parametrize("chunk_bytes", [2**27, 16 * 4])
+def test_each_batch_is_used_once_in_order_whatever_the_chunks(monkeypatch, chunk_bytes):
+    monkeypatch.setattr(_training, "_CHUNK_BYTES", chunk_bytes)
+    # Nothing is learned and the output is 0, so the loss of step k is k.
+    batches = ((np.zeros((2, 1)), np.full((2, 1), k**0.5)) for k in itertools.count())
+    _, losses = fit_line(batches, steps=11, rate=1e-12, report_every=4)
+    assert_allclose(losses, [1.5, 5.5, 9], rtol=1e-5)
+
+
+def test_an_interrupted_fit_does_not_affect_the_next():
+    def interrupt(weights):
+        raise KeyboardInterrupt
+
+    _, expected = fit_line()
+    with pytest.raises(KeyboardInterrupt):
+        fit_line(should_stop=interrupt)
+    assert_array_equal(fit_line()[1], expected)
+
+
+def test_repeated_fits_keep_no_new_graphs_and_spare_earlier_models():
+    import gc
+
+    import tensorflow as tf
+
+    def count_graphs():
+        gc.collect()
+        return sum(issubclass(type(item), tf.Graph) for item in gc.get_objects())
+
+    X, y = series()
+    kept = make("CNNClassifier").fit(X, y)
+    expected, graphs = kept.predict_proba(X), count_graphs()
+    for seed in range(1, 21):
+        make("CNNClassifier", random_state=seed).fit(X, y).predict(X)
+    assert count_graphs() <= graphs
+    assert_array_equal(kept.predict_proba(X), expected)
+
+
+def test_prediction_does_not_retrace():
+    X, y = series()
+    model = make("CNNClassifier").fit(X, y)
+    model.predict(X), model.predict(X[:1])
+    function = _prediction._predictor(model._network()).model.predict_function
+    before = function.experimental_get_tracing_count()
+    for count in range(1, len(X)):
+        model.predict(X[:count].astype(np.float32))
+    assert function.experimental_get_tracing_count() == before
+
+
+def test_threads_that_share_an_architecture_do_not_mix_their_weights():
+    X, y = series()
+
+    def run(seed):
+        return make("CNNClassifier", random_state=seed).fit(X, y).predict_proba(X)
+
+    with ThreadPoolExecutor(3) as pool:
+        assert_array_equal(list(pool.map(run, range(6))), list(map(run, range(6))))
+
+
+def test_progress_is_shown_only_on_request(capsys):
+    fit_line()
+    assert capsys.readouterr() == ("", "")
+    fit_line(verbose=True)
+    assert "250/250" in capsys.readouterr().err
