@@ -95,7 +95,7 @@ class PiecewiseAggregate(SizedEncoder):
         self._check_width(panel)
         size = out.shape[-1]
         out = out.reshape(len(out), panel.n_channels, size)
-        for rows, block in panel.blocks(max(len(out) // 8, 2**12 // out[0].size, 1)):
+        for rows, block in panel.blocks(max(len(out) // 5, 2**13 // out[0].size, 1)):
             out[rows] = aggregate(block, size)
 
     def _gives_table(self) -> bool:

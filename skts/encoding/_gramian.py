@@ -27,11 +27,8 @@ def rescale(series: Floats, low: Any, high: Any, bottom: float) -> Floats:
 def draw_field(cosines: Floats, method: str, images: Floats) -> None:
     """Write ``cos(a + b)`` or ``sin(a - b)`` for each two angles of each series."""
     sines = np.sqrt(1 - cosines * cosines)
-    if method == "summation":
-        factors = np.stack([cosines, -sines, cosines, sines], axis=1)
-    else:
-        factors = np.stack([sines, -cosines, cosines, sines], axis=1)
-    multiply_into(images, factors[:, :2].mT, factors[:, 2:])
+    left = (cosines, -sines) if method == "summation" else (sines, -cosines)
+    multiply_into(images, np.stack(left, axis=2), np.stack([cosines, sines], axis=1))
 
 
 class GramianAngularField(ImageEncoder):
@@ -126,7 +123,9 @@ class GramianAngularField(ImageEncoder):
             low, high = self.data_min_[channel], self.data_max_[channel]
             series = series.clip(low, high)
         else:
-            low, high = series.min(1, keepdims=True), series.max(1, keepdims=True)
+            # For short rows, this is several times faster than min and max.
+            ends = np.stack([series.argmin(axis=1), series.argmax(axis=1)])
+            low, high = series[np.arange(len(series)), ends][..., None]
         return rescale(series, low, high, self.feature_range[0])
 
     def _draw(self, series: Floats, channel: int, images: Floats) -> None:

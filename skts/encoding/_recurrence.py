@@ -2,6 +2,7 @@
 
 import math
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 
@@ -9,6 +10,9 @@ from skts._base import Interval, StrOptions
 from skts._series import Floats, Panel
 from skts.encoding._aggregate import aggregate
 from skts.encoding._base import ImageEncoder, SizedEncoder, tiles
+
+# Values within this power of two from 1 can be squared, even in float32.
+_SAFE_EXPONENT = 30
 
 
 def embed(series: Floats, dimension: int, delay: int) -> list[Floats]:
@@ -19,35 +23,40 @@ def embed(series: Floats, dimension: int, delay: int) -> list[Floats]:
 
 def _difference_factors(values: Floats, dtype: np.dtype) -> tuple[Floats, Floats]:
     """Factor ``values[j] - values[i]``, since BLAS is faster than broadcasting."""
-    factors = np.ones((len(values), 3, values.shape[1]), dtype)
-    factors[:, 0] = -values
-    factors[:, 2] = values
+    factors = np.empty((len(values), 3, values.shape[1]), dtype)
+    factors[:, 0], factors[:, 1], factors[:, 2] = -values, 1, values
     return factors[:, :2].mT, factors[:, 1:]
 
 
 def draw_distances(states: list[Floats], signed: bool, images: Floats) -> None:
     """Write the Euclidean distance between each two states of each series."""
-    if len(states) == 1:
-        left, right = _difference_factors(states[0], images.dtype)
-        for some, rows in tiles(images):
-            tile = np.matmul(left[some, rows], right[some], out=images[some, rows])
-            if not signed:
-                np.abs(tile, out=tile)
+    if len(states) > 1:
+        _draw_embedded(states, signed, images)
+        return
+    left, right = _difference_factors(states[0], images.dtype)
+    for some, rows in tiles(images):
+        tile = np.matmul(left[some, rows], right[some], out=images[some, rows])
+        if not signed:
+            np.abs(tile, out=tile)
+
+
+def _draw_embedded(states: list[Floats], signed: bool, images: Floats) -> None:
+    _, exponents = np.frexp(np.abs(states).max(axis=(0, 2))[:, None])
+    if np.abs(exponents).max() > _SAFE_EXPONENT:
+        units = np.ldexp(0.5, exponents)  # powers of two rescale exactly
+        _draw_embedded([values / units for values in states], signed, images)
+        images *= units[:, None]
         return
 
-    # A power of two rescales exactly, and keeps the squares from overflowing.
-    _, exponent = np.frexp(np.abs(states).max(axis=(0, 2))[:, None])
-    unit = np.ldexp(0.5, exponent)
-    factors = [_difference_factors(values / unit, images.dtype) for values in states]
-    unit, level = unit.astype(images.dtype), sum(states)
+    (left, right), *others = (_difference_factors(v, images.dtype) for v in states)
+    level: Any = sum(states) if signed else None
     for some, rows in tiles(images):
-        tile = images[some, rows]
-        tile.fill(0)
-        for left, right in factors:
-            difference = left[some, rows] @ right[some]
+        tile = np.matmul(left[some, rows], right[some], out=images[some, rows])
+        np.square(tile, out=tile)
+        for other_left, other_right in others:
+            difference = other_left[some, rows] @ other_right[some]
             tile += np.square(difference, out=difference)
         np.sqrt(tile, out=tile)
-        tile *= unit[some, None]
         if signed:
             np.copysign(tile, level[some, None] - level[some, rows, None], out=tile)
 
