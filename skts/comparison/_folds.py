@@ -30,7 +30,7 @@ def make_folds(
     """Follow ``cv``, or where it is only a number, choose folds for the job."""
     if not (cv is None or isinstance(cv, Integral)):
         return list(check_cv(cv).split(X, y, groups))
-    n_folds = 5 if cv is None else cv
+    n_folds = 5 if cv is None else int(cv)
     detectors = [final_step(one) for one in estimators if is_stay_classifier(one)]
     stratify = not detectors and any(map(_classifies, estimators))
     if groups is not None:
@@ -51,12 +51,13 @@ def _classifies(estimator: Any) -> bool:
 def _read_traces(detectors: list[Any], X: Any) -> Traces:
     """Read X as the first classifier that can; the others will report their error."""
     frame = as_frame(X)
-    for detector in detectors[:-1]:
+    errors = []
+    for detector in detectors:
         try:
-            return detector._read(frame)
-        except (ValueError, TypeError):
-            continue
-    return Traces(detectors[-1]._select_columns(frame), detectors[-1].time_unit)
+            return Traces(detector._select_columns(frame), detector.time_unit)
+        except ValueError as error:
+            errors.append(error)
+    raise ValueError(f"X cannot be split into traces without groups or cv. {errors[0]}")
 
 
 def _trace_folds(traces: Traces, n_folds: int) -> list[Fold]:
@@ -64,7 +65,7 @@ def _trace_folds(traces: Traces, n_folds: int) -> list[Fold]:
     batches = [traces.batch(some, np.inf) for some in traces.batch_slices()]
     if not batches:
         raise ValueError("No row of X has both a time and a position.")
-    rows = traces.input_rows(np.r_[*(batch.rows for batch in batches)])
+    rows = np.r_[*(traces.input_rows(batch.rows) for batch in batches)]
     ids = np.concatenate([np.repeat(b.codes, np.diff(b.bounds)) for b in batches])
     if ids.max() + 1 >= n_folds:
         return _pick(rows, GroupKFold(n_folds).split(rows, groups=ids))

@@ -1,6 +1,6 @@
 """What both networks share: features, the dilated trunk, training and prediction."""
 
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterator, Sequence
 from numbers import Integral, Real
 from typing import Any, ClassVar
 
@@ -83,7 +83,7 @@ class BaseNetworkClassifier(BaseReferenceClassifier):
     """A trunk with a head, for which a subclass gives targets, loss and decoding."""
 
     _n_outputs: ClassVar[int]
-    _loss: ClassVar[Callable[[Any, Any, Any], Any]]
+    _loss: ClassVar[staticmethod]
 
     _parameter_constraints: dict[str, Any] = {
         **BaseReferenceClassifier._parameter_constraints,
