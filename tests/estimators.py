@@ -36,6 +36,7 @@ SETTINGS = {
         "estimator": KNeighborsTimeSeriesClassifier(distance="euclidean")
     },
     "SktimeImputer": lambda: {"estimator": Imputer(method="mean")},
+    "ForecastImputer": lambda: {"lookback": 3, "units": 2, "steps": 2, "batch_size": 4},
     "LSTMImputer": lambda: {"window": 4, "units": 2, "steps": 2, "batch_size": 4},
     "PiecewiseAggregate": lambda: {"size": 4},
     "ImageUnion": lambda: {
@@ -61,7 +62,12 @@ SETTINGS = {
 }
 
 # For each estimator, scikit-learn's checks that cannot hold, with the reason.
-EXPECTED_FAILURES = {}
+EXPECTED_FAILURES = {
+    "ForecastImputer": dict.fromkeys(
+        ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],
+        "Rows are steps in time, and each is forecast from those before it.",
+    ),
+}
 
 
 def series():

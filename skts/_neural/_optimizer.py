@@ -8,14 +8,14 @@ from skts._neural._keras import load_keras
 
 @dataclass(frozen=True)
 class Optimizer:
-    """Adam or Nadam, with decoupled weight decay if ``weight_decay`` is set.
+    """Adam, Nadam or Muon, with decoupled weight decay if ``weight_decay`` is set.
 
     With ``decay_steps``, the rate rises for ``warmup_steps`` and then falls to
     zero along a cosine, ending at ``decay_steps``.
     """
 
     learning_rate: float
-    name: Literal["Adam", "Nadam"] = "Adam"
+    name: Literal["Adam", "Nadam", "Muon"] = "Adam"
     weight_decay: float | None = None
     decay_steps: int | None = None
     warmup_steps: int = 0

@@ -75,10 +75,10 @@ def make_station(
         return np.exp(log_level + noise * rng.standard_normal(n_rows))
 
     hour = (times.hour + times.minute / 60).to_numpy()
-    summer = -np.cos(2 * np.pi * (times.dayofyear.to_numpy() - 15) / 365.25)
+    summer = -np.cos(2 * np.pi * (times.day_of_year.to_numpy() - 15) / 365.25)
     afternoon = np.cos(2 * np.pi * (hour - 15) / 24)
     rush = np.exp(-(((hour - 8) / 2) ** 2)) + np.exp(-(((hour - 18) / 2.5) ** 2))
-    traffic = rush * np.where(times.dayofweek < 5, 1.0, 0.4)
+    traffic = rush * np.where(times.day_of_week < 5, 1.0, 0.4)
     front, clear = wander(72), 1 / (1 + np.exp(-1.5 * wander(30)))
 
     temperature = 12 + 10 * summer + 3 * front + (1 + 6 * clear) * afternoon

@@ -46,3 +46,15 @@ def mean_angle(angles: NDArray[np.float64], period: float) -> float:
     """Return the direction of the mean of unit vectors, ignoring NaN."""
     turn = 2 * np.pi / period
     return float(np.angle(np.nansum(np.exp(1j * turn * angles))) / turn)
+
+
+def difference(
+    first: NDArray[np.float64],
+    second: NDArray[np.float64],
+    periods: NDArray[np.float64],
+) -> NDArray[np.float64]:
+    """Subtract tables, the short way round in columns whose period is not 0."""
+    result = first - second
+    for j in np.flatnonzero(periods):
+        result[:, j] = wrap(result[:, j], periods[j], -periods[j] / 2)
+    return result

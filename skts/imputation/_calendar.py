@@ -28,7 +28,8 @@ def waves(
 
 
 def with_seasons(waves: NDArray[np.float32]) -> NDArray[np.float32]:
-    """Add a constant, and products that let the day's shape change over the year."""
-    products = waves[:, :4, None] * waves[:, None, -2:]
+    """Add a constant, higher harmonics, and a day whose shape follows the year."""
+    day, year = waves[:, :4], waves[:, -2:]
+    seasonal = (day[:, :, None] * year[:, None]).reshape(len(waves), -1)
     ones = np.ones((len(waves), 1), dtype=np.float32)
-    return np.hstack([ones, waves, products.reshape(len(waves), -1)])
+    return np.hstack([ones, waves, seasonal, day * day[:, 2:3], year * year[:, :1]])

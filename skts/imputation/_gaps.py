@@ -19,6 +19,8 @@ _PRACTICE = {
     "outages": (2, 24),
     "weeks": (96, 240),
 }
+# Far more than stations lose: each step then teaches more, and less is memorised.
+_PRACTICE_SHARES = {"points": 0.06, "blocks": 0.14, "outages": 0.08, "weeks": 0.1}
 
 
 def draw_gaps(
@@ -82,7 +84,7 @@ def _sizes(
 
 
 def draw_practice_gaps(
-    shape: tuple[int, ...], rng: np.random.Generator
+    shape: tuple[int, ...], rng: np.random.Generator, intensity: float = 1.0
 ) -> NDArray[np.bool_]:
     """Return gaps of all kinds and of any length that the table can hold."""
     n_rows, n_columns = shape
@@ -93,6 +95,7 @@ def draw_practice_gaps(
     }
     # Cut from a longer table, so that a short one sometimes gets a long gap.
     drawn = max(n_rows, 20 * lengths["weeks"][1])
-    codes = draw_gaps((drawn, n_columns), dict.fromkeys(lengths, 0.05), rng, lengths)
+    shares = {name: intensity * share for name, share in _PRACTICE_SHARES.items()}
+    codes = draw_gaps((drawn, n_columns), shares, rng, lengths)
     start = rng.integers(drawn - n_rows + 1)
     return codes[start : start + n_rows] > 0

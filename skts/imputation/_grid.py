@@ -129,8 +129,9 @@ def _split_stacked_stations(
 
     if (np.diff(clock) > 0).all() or not (repeated := repeats(series)).any():
         return series
-    for _, column in frame.drop(columns=columns).items():
-        if column.nunique() <= len(frame) / 2 and not time_role(column):
+    names = [column for _, column in frame.drop(columns=columns).items()]
+    for column in [frame.index.get_level_values(0).to_series(), *names]:
+        if column.nunique() <= len(frame) / 3 and not time_role(column):
             split = _number_groups([series, column.to_numpy()], len(frame))
             if repeats(split).sum() < repeated.sum() / 10:
                 return split

@@ -65,8 +65,7 @@ class TableImputer(TableTransformer):
             The result of :func:`make_gap_scorer` at its defaults.
         """
         frame = self._check_table(X, reset=False)
-        source = X if hasattr(X, "columns") else frame.to_numpy()
-        return make_gap_scorer(circular=self.circular_)(self, source)
+        return make_gap_scorer(circular=self.circular_)(self, frame)
 
     @property
     def _filled_columns(self) -> list[Hashable]:

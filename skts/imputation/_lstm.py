@@ -51,11 +51,11 @@ class LSTMImputer(TableImputer):
         The share of the LSTM's outputs dropped in training.
     steps : int or "auto", default="auto"
         The number of batches to train on. ``"auto"`` grows with the table, from
-        100 to 4,000.
+        100 to 2,500.
     batch_size : int, default=32
         The number of windows in a batch.
     learning_rate : float, default=0.004
-        The peak rate of AdamW, which then falls along a cosine.
+        The peak rate of the Muon optimizer, which then falls along a cosine.
     random_state : int, RandomState instance or None, default=None
         Seeds the weights and the gaps hidden in training.
     verbose : bool, default=False
@@ -201,7 +201,8 @@ class LSTMImputer(TableImputer):
             loss=_lstm_network.loss,
             optimizer=Optimizer(
                 self.learning_rate,
-                weight_decay=0.3,
+                "Muon",
+                weight_decay=0.2,
                 decay_steps=steps,
                 warmup_steps=steps // 20,
             ),
@@ -372,9 +373,9 @@ def _pieces(table: Table) -> Iterator[tuple[slice, slice]]:
 
 
 def _enough_steps(table: Table) -> int:
-    """Return about a step for every four rows, from few sizes that share a trace."""
+    """Return about a step for every six rows, from few sizes that share a trace."""
     n_rows = (~np.isnan(table.readings).all(axis=1)).sum()
-    return max([100] + [n for n in (250, 500, 1000, 2000, 4000) if 3.5 * n <= n_rows])
+    return max([100] + [n for n in (250, 500, 1000, 2500) if 6 * n <= n_rows])
 
 
 def _choose_trust(truth: Channels, terms: Channels) -> Floats:

@@ -86,6 +86,7 @@ def build(
             go_backwards=backwards,
             kernel_initializer=seeds.glorot(),
             recurrent_initializer=seeds.orthogonal(),
+            seed=seeds(),
         )
 
     features = keras.Input((window, n_channels + 1, N_FEATURES))

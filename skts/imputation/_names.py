@@ -3,6 +3,7 @@
 import re
 from collections.abc import Hashable, Iterable
 
+import numpy as np
 import pandas as pd
 
 _DIRECTION = re.compile(
@@ -12,7 +13,8 @@ _DIRECTION = re.compile(
 _DERIVED = re.compile(
     r"\b(std|sd|sigma|sin|cos|flag|qc|status|missing|censored|outlier)\b"
 )
-_COUNTERS = {"no", "nr", "id", "index", "row", "record", "unnamed", ""}
+# In capitals, NO is nitric oxide.
+_COUNTER = re.compile(r"(?!NO)(?i:(no|nr|id|index|row|record|unnamed)([\W_].*)?|#?)")
 
 
 def words(label: Hashable) -> str:
@@ -28,18 +30,13 @@ def names_a_direction(label: Hashable) -> bool:
 
 def counts_rows(column: pd.Series) -> bool:
     """Tell whether a column is a row number, such as ``No`` or ``Unnamed: 0``."""
-    label = column.name
-    if not isinstance(label, str) or not pd.api.types.is_numeric_dtype(column):
-        return False
-    name = words(label)
-    if name not in _COUNTERS or (name == "" and label.strip() not in ("", "#")):
-        return False
-    if label.strip() == "NO":  # nitric oxide
+    named = isinstance(column.name, str) and _COUNTER.fullmatch(column.name.strip())
+    if not named or column.dtype.kind not in "iuf" or column.isna().all():
         return False
     # Each number comes once per station, unlike readings that happen to be whole.
-    counts = column.value_counts()
-    whole = (counts.index.to_numpy(dtype=float) % 1 == 0).all()
-    return bool(len(counts) and whole and counts.max() == counts.median())
+    numbers, counts = np.unique(column.dropna().to_numpy(float), return_counts=True)
+    by_ones = len(numbers) == 1 or np.median(np.diff(numbers)) == 1
+    return bool(by_ones and counts.max() <= np.median(counts) + 1)
 
 
 def check_labels(

@@ -20,7 +20,12 @@ _REFITS = 3
 _ITERATIONS = 20
 _LEAST_NOISE = 1e-4
 # Ridge penalties for a channel's own past, for other channels and for the calendar.
-_PENALTIES = list(itertools.product([1, 100], [10, 100, 1e3, 1e5], [10, 1e4]))
+_PENALTIES = [
+    (own, other, calendar)
+    for own, other in itertools.product([0.01, 1, 100], [0.01, 1, 10, 100, 1e3, 1e5])
+    for calendar in (10, 1e4)
+    if own <= other and (own >= 1 or other < 1)
+]
 
 
 @dataclass(frozen=True)
@@ -179,9 +184,11 @@ def _noise(
     variance = (residuals**2 * seen).sum(axis=0) / np.maximum(count, 1)
     deviation = np.where(count > 1, np.sqrt(variance) + _LEAST_NOISE, 1.0)
     unit = residuals / (np.linalg.norm(residuals, axis=0) + _LEAST_NOISE)
-    # Few rows make channels look related by chance.
-    trust = 0.999 * len(unit) / (len(unit) + 2 * len(count) + 10)
-    correlation = trust * (unit.T @ unit)
+    correlation = unit.T @ unit
+    # Few rows make channels look related by chance: shrink by that share.
+    pairs = correlation[np.triu_indices(len(count), 1)] ** 2
+    chance = ((1 - pairs) ** 2).sum() / max(len(unit), 1) / (pairs.sum() + 1e-12)
+    correlation *= 1 - np.clip(chance + (len(count) / (len(unit) + 1)) ** 2, 1e-3, 1)
     np.fill_diagonal(correlation, 1)
     whitener = np.linalg.cholesky(np.linalg.inv(correlation))
     return deviation, whitener / deviation[:, None]

@@ -15,7 +15,7 @@ from skts.imputation._names import words
 _DATE_PARTS = ("year", "month", "day")
 _CLOCK_PARTS = {"hour": "h", "minute": "min", "second": "s"}
 _STAMP_NAME = re.compile(
-    r"(date|time|date ?time|time ?stamp|epoch|unix( ?time)?|ts)( (utc|local|[mun]?s))?"
+    r"(date|time|date ?time|time ?stamp|epoch|unix( ?time)?)( (utc|local|[mun]?s))?"
 )
 _MONTH = r"(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = re.compile(
@@ -49,6 +49,9 @@ def time_role(column: pd.Series) -> str | None:
                 return "date"
     if name in _DATE_PARTS or name in _CLOCK_PARTS:
         return name
+    # TS is also the temperature of the soil.
+    if name == "ts" and column.dtype.kind in "iuf" and column.dropna().gt(1e8).any():
+        return "number"
     return "number" if _STAMP_NAME.fullmatch(name) else None
 
 

@@ -2,6 +2,7 @@
 
 from skts._base import publish
 from skts.plotting._comparison import plot_comparison
+from skts.plotting._imputation import plot_correlogram, plot_filled, plot_gaps
 from skts.plotting._map import map_stays
 from skts.plotting._series import (
     plot_explanation,
@@ -14,6 +15,9 @@ from skts.plotting._stays import plot_stay_agreement, plot_stays
 __all__ = [
     "map_stays",
     "plot_comparison",
+    "plot_correlogram",
+    "plot_filled",
+    "plot_gaps",
     "plot_explanation",
     "plot_images",
     "plot_phase_space",
