@@ -6,7 +6,7 @@ HOUR = 3600
 
 #: ``(start, end, position)`` in seconds and metres. A visit that takes no time is
 #: a point on the route, and not a stay.
-Visit = tuple[float, float, float | tuple[float, float]]
+Visit = tuple[float, float, float | tuple[float, ...]]
 
 
 class Itinerary(NamedTuple):

@@ -133,7 +133,7 @@ def make_traces(
         time = _draw_times(rng, knots, step, repeats, itinerary.silences, silences)
         position = np.array([np.interp(time, knots, axis) for axis in places])
         stay, segment = _label(time, knots)
-        sigma = rng.uniform(*np.broadcast_to(noise, 2), size=len(knots))
+        sigma = rng.uniform(np.min(noise), np.max(noise), len(knots))
         position += sigma[segment] * rng.normal(size=position.shape)
         wild = rng.random(len(time)) < outliers
         wild[np.searchsorted(time, itinerary.outliers)] = True
@@ -152,11 +152,17 @@ def make_traces(
     )
 
 
+def _draw_log_uniform(
+    rng: np.random.Generator, limits: Range, size: int
+) -> NDArray[np.float64]:
+    return np.exp(rng.uniform(np.log(np.min(limits)), np.log(np.max(limits)), size))
+
+
 def _draw_steps(
     rng: np.random.Generator, size: int, metres: tuple[float, float], n_dimensions: int
 ) -> NDArray[np.float64]:
     directions = rng.normal(size=(n_dimensions, size))
-    lengths = np.exp(rng.uniform(*np.log(metres), size))
+    lengths = _draw_log_uniform(rng, metres, size)
     return directions * lengths / np.linalg.norm(directions, axis=0)
 
 
@@ -179,7 +185,7 @@ def _draw_itinerary(
         legs += (
             (swerves - swerves.mean(axis=1, keepdims=True)) * legs[..., ::-1] * [-1, 1]
         )
-    speeds = np.exp(rng.uniform(*np.log(np.broadcast_to(speed, 2)), (n_stays - 1, 1)))
+    speeds = _draw_log_uniform(rng, speed, n_stays - 1)[:, None]
     leg_seconds = np.ceil(np.linalg.norm(legs, axis=2) / speeds)
     spare = max(seconds - leg_seconds.sum() - n_stays * _SHORTEST_STAY, 0)
     stay_seconds = _SHORTEST_STAY + np.floor(

@@ -10,6 +10,8 @@ from skts.plotting._trace_events import read_events, smooth_path, wrap_near
 
 _MOST_PATH_POINTS = 50_000
 _MOST_STAYS = 100_000
+# Leaflet always reads a tooltip as HTML, while folium's own tooltips may escape it.
+_BIND_TOOLTIP = "(feature, layer) => layer.bindTooltip(feature.properties.text)"
 
 
 def map_stays(classifier: Any, X: Any, *, tiles: str | None = "OpenStreetMap") -> Any:
@@ -68,11 +70,10 @@ def map_stays(classifier: Any, X: Any, *, tiles: str | None = "OpenStreetMap") -
     lines = [path.to_numpy().tolist() for path in paths]
     folium.PolyLine(lines, color="#555555", weight=2, interactive=False).add_to(page)
     if len(stays):
-        circles = _features(stays)
         folium.GeoJson(
-            {"type": "FeatureCollection", "features": circles},
+            {"type": "FeatureCollection", "features": _features(stays)},
             marker=folium.Circle(radius=float(classifier.radius), fill=True),
-            tooltip=folium.GeoJsonTooltip(["text"], labels=False),
+            on_each_feature=folium.JsCode(_BIND_TOOLTIP),
         ).add_to(page)
     return page
 

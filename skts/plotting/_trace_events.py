@@ -23,10 +23,11 @@ def read_events(classifier: Any, X: Any) -> tuple[pd.DataFrame, str | None]:
         {
             "id": None if ids is None else ids.array.take(rows),
             "time": traces.times.array,
-            **dict(enumerate(traces.coordinates)),
         },
         index=rows,
     )
+    for axis, values in enumerate(traces.coordinates):
+        events[axis] = values
     return events.sort_values(["id", "time"]), traces.columns.units
 
 

@@ -1,13 +1,12 @@
 """How the stay kernels are compiled."""
 
-from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import numba
 import numpy as np
 from numpy.typing import NDArray
 
-Function = TypeVar("Function", bound=Callable[..., Any])
+from skts._jit import Function, compile_cached
 
 # Callers allocate and kernels only fill in. Without reference counting, they
 # compile faster and pass arrays to each other for free.
@@ -26,10 +25,7 @@ def kernel(function: Function) -> Function:
     numba checks the cache against the kernel's own file only: after editing a
     helper in another file, delete ``__pycache__``.
     """
-    try:
-        return cast(Function, numba.njit(cache=True, **_OPTIONS)(function))
-    except RuntimeError:  # neither the package nor the user's cache is writable
-        return cast(Function, numba.njit(**_OPTIONS)(function))
+    return compile_cached(function, **_OPTIONS)
 
 
 def helper(function: Function) -> Function:

@@ -1,6 +1,5 @@
 """Reading the user's labels, and telling which of the two means a stay."""
 
-import itertools
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 from sklearn.utils import assert_all_finite, column_or_1d
 from sklearn.utils.multiclass import check_classification_targets
 
-from skts.stays._events import Rules
+from skts.stays._events import Events, Flags, Floats, Rules
 from skts.stays._traces import Traces
 
 _ENOUGH_EVENTS = 1000
@@ -40,24 +39,28 @@ def read_labels(y: Any, traces: Traces) -> tuple[NDArray[Any], NDArray[Any]]:
     return y, classes
 
 
-def slower_class(traces: Traces, is_second: NDArray[np.bool_], rules: Rules) -> int:
-    """Return 0 or 1: the class in which the device covers less ground.
-
-    Speed is taken over ``min_duration``, as noise swamps it between neighbours.
-    """
-    speeds: tuple[list[float], list[float]] = ([], [])
-    for part in traces.batch_slices():
-        batch = traces.batch(part, rules.max_gap)
-        classes = is_second[batch.rows]
-        for first, stop in itertools.pairwise(batch.bounds):
-            time, position, _ = (field[first:stop] for field in batch.events)
-            half = rules.min_duration / 2
-            before = np.maximum(np.searchsorted(time, time - half, "right") - 1, 0)
-            after = np.minimum(np.searchsorted(time, time + half), len(time) - 1)
-            distance = np.linalg.norm(position[after] - position[before], axis=1)
-            speed = distance / np.maximum(time[after] - time[before], half)
-            for index, seen in enumerate(speeds):
-                seen.extend(speed[classes[first:stop] == index])
-            if min(map(len, speeds)) >= _ENOUGH_EVENTS:
-                return int(np.median(speeds[1]) < np.median(speeds[0]))
+def slower_class(traces: Traces, is_second: Flags, rules: Rules) -> int:
+    """Return 0 or 1: the class in which the device covers less ground."""
+    speeds = [np.empty(0), np.empty(0)]
+    for some in traces.batch_slices():
+        batch = traces.batch(some, rules.max_gap)
+        speed, classes = _speeds(batch.events, rules), is_second[batch.rows]
+        speeds = [np.append(seen, speed[classes == k]) for k, seen in enumerate(speeds)]
+        if min(map(len, speeds)) >= _ENOUGH_EVENTS:
+            break
     return int(np.median(speeds[1]) < np.median(speeds[0]))
+
+
+def _speeds(events: Events, rules: Rules) -> Floats:
+    """Take speed over ``min_duration``, as noise swamps it between neighbours."""
+    time, position, joined = events
+    bounds = events.stretches()
+    stretch = np.cumsum(~joined) - 1
+    clock = np.cumsum(np.diff(time, prepend=0) * joined)  # runs on across traces
+    half = rules.min_duration / 2
+    before = np.searchsorted(clock, clock - half, side="right") - 1
+    after = np.searchsorted(clock, clock + half)
+    before = np.maximum(before, bounds[stretch])
+    after = np.minimum(after, bounds[stretch + 1] - 1)
+    distance = np.linalg.norm(position[after] - position[before], axis=1)
+    return distance / np.maximum(time[after] - time[before], half)

@@ -4,6 +4,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 
 from skts._memory import check_memory
 from skts.stays._events import Events, Flags, Floats, Integers, distance2
@@ -15,8 +16,21 @@ def group_rows(
 ) -> tuple[Any, Integers, Integers, Integers | None]:
     """Return the sorted ids, each trace's code and bounds, and the rows' order.
 
-    The order is None if each trace's rows are together already.
+    The order is None if each trace's rows are together already. Ids that differ
+    only in the spaces around them are one trace.
     """
+    groups = _group(ids, n_events)
+    if ids is None or ids.dtype.kind not in "OU":
+        return groups
+    distinct = pd.Series(groups[0])
+    if is_string_dtype(distinct) and distinct.str.strip().duplicated().any():
+        return _group(ids.str.strip(), n_events)
+    return groups
+
+
+def _group(
+    ids: pd.Series | None, n_events: int
+) -> tuple[Any, Integers, Integers, Integers | None]:
     if ids is None or n_events == 0:
         distinct = None if ids is None else ids.array
         return distinct, np.array([0]), np.array([0, n_events]), None

@@ -17,7 +17,7 @@ def remove_spikes(events: Events, rules: Rules) -> tuple[Events, Integers]:
     _flag_spikes(events, rules, is_spike)
     spikes = np.flatnonzero(is_spike)
     if len(spikes):
-        kept = Events(*(np.empty_like(field[len(spikes) :]) for field in events))
+        kept = Events._make(np.empty_like(field[len(spikes) :]) for field in events)
         _copy_others(events, is_spike, kept)
         events = kept
     return events, spikes - np.arange(len(spikes))

@@ -52,8 +52,9 @@ def describe_stays(batch: Batch, spans: Integers, radius: float) -> Stays:
 def tabulate_stays(traces: Traces, batches: list[Stays]) -> pd.DataFrame:
     """Join the batches into one table in the input's terms, sorted by id and time."""
     if not batches:
-        none, centre = np.empty(0, np.intp), np.empty((0, traces.n_dimensions))
-        batches = [Stays(*[none] * 4, none * 1.0, centre, none * 1.0, none, none)]
+        ints, floats = np.empty(0, np.intp), np.empty(0)
+        centre = np.empty((0, traces.n_dimensions))
+        batches = [Stays(ints, ints, ints, ints, floats, centre, floats, ints, ints)]
     fields = [np.concatenate(field) for field in zip(*batches, strict=True)]
     order = np.argsort(fields[0], kind="stable")
     stays = Stays(*(field.take(order, axis=0) for field in fields))

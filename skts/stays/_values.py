@@ -42,7 +42,8 @@ def read_numbers(column: pd.Series) -> Floats:
     if column.dtype == np.float64:
         return column.to_numpy()
     if column.dtype.kind not in "iufb":
-        column = _with_decimal_points(_as_text(column))
+        text = _as_text(column).str.replace("\N{MINUS SIGN}", "-", regex=False)
+        column = _with_decimal_points(text)
     try:
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     except ValueError as error:

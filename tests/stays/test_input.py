@@ -73,6 +73,10 @@ SAME_TRACE = {
     "two-digit year": spelled("%m/%d/%y %H:%M:%S"),
     "month name": spelled("%d %b %Y %H:%M:%S"),
     "compact": spelled("%Y%m%dT%H%M%S"),
+    "padded ids": lambda X: X.assign(id=np.where(X.index % 3, "a", "a ")),
+    "typeset minus": lambda X: X.assign(
+        lon=X["lon"].astype(str).str.replace("-", "\u2212")
+    ),
     "decimal commas": lambda X: pd.read_csv(saved(X, sep=";", decimal=","), sep=";"),
 }
 
