@@ -90,9 +90,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", type=Path, nargs="?")
     folder = parser.parse_args().folder
-    noise = np.random.default_rng(0).normal(size=(8, 40))
-    for model in dict(candidates(with_hydra=not folder)).values():
-        measure(model, (noise, np.arange(8) % 2) * 2)
+    for channels in [1] if folder else [1, 2]:
+        noise = np.random.default_rng(0).normal(size=(8, channels, 40))
+        for model in dict(candidates(with_hydra=not folder)).values():
+            measure(model, (noise, np.arange(8) % 2) * 2)
 
     rows = []
     for name in (UCR_SETS if folder else BUNDLED_SETS).split():
@@ -106,7 +107,7 @@ def main() -> None:
             rows.append({"set": name, "method": "InceptionTime", "seconds": seconds})
 
     table = pd.DataFrame(rows)
-    print(table.pivot_table("accuracy", "set", "method", margins=True).round(4))
+    print(table.pivot_table("accuracy", "set", "method").round(4))
     print(table.pivot_table("accuracy", "seed", "method").round(4))
     print(table.pivot_table("seconds", "set", "method").sum().round(1))
     ours = table[table["method"].isin(["skts", "no network"])]

@@ -57,10 +57,10 @@ class ImagingClassifier(NetworkClassifier):
         The number of series in a step.
     learning_rate : float, default=0.004
         The peak of AdamW's step size.
-    n_filter_groups : int, default=320
+    n_filter_groups : int, default=512
         The number of groups of fixed filters over the full-size plot. Each gives
         the ridge 112 statistics.
-    network_weight : float, default=0.08
+    network_weight : float, default=0.03
         The network's share of the variance that the ridge sees. Its activations
         are fitted to the labels, so a small share has a large say. At 0 it is not
         trained, and TensorFlow is not imported.
@@ -120,8 +120,8 @@ class ImagingClassifier(NetworkClassifier):
         steps: int | None = None,
         batch_size: int = 16,
         learning_rate: float = 0.004,
-        n_filter_groups: int = 320,
-        network_weight: float = 0.08,
+        n_filter_groups: int = 512,
+        network_weight: float = 0.03,
         class_weight: dict[Any, float] | str | None = None,
         random_state: int | np.random.RandomState | None = None,
         verbose: bool = False,
