@@ -103,3 +103,10 @@ def test_progress_is_shown_only_on_request(capsys):
     assert capsys.readouterr() == ("", "")
     fit_line(verbose=True)
     assert "250/250" in capsys.readouterr().err
+
+
+def test_many_architectures_raise_no_alarm_about_retracing(caplog):
+    X, y = series()
+    for units in range(1, 7):
+        make("CNNClassifier", dense_units=units, epochs=1).fit(X, y).predict(X)
+    assert "retracing" not in caplog.text

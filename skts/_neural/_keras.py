@@ -1,7 +1,8 @@
-"""Importing Keras late and quietly."""
+"""Importing Keras late, and keeping TensorFlow quiet."""
 
 import contextlib
 import functools
+import logging
 import os
 import threading
 from collections.abc import Iterator
@@ -31,3 +32,18 @@ def _native_stderr_muted() -> Iterator[None]:
     finally:
         os.dup2(original, _STDERR)
         os.close(original)
+
+
+@contextlib.contextmanager
+def without_retracing_warning() -> Iterator[None]:
+    """Drop a false alarm: TensorFlow counts the first traces of all models as one's."""
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return "tf.function retracing" not in record.getMessage()
+
+    logger = logging.getLogger("tensorflow")
+    logger.addFilter(is_wanted)
+    try:
+        yield
+    finally:
+        logger.removeFilter(is_wanted)

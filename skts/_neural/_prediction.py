@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._neural._keras import without_retracing_warning
 from skts._neural._network import Network, Weights
 
 
@@ -28,7 +29,7 @@ def predict(
 ) -> NDArray[np.float32]:
     """Return the network's output for each of at least one row of ``X``."""
     predictor = _predictor(network)
-    with predictor.lock:
+    with predictor.lock, without_retracing_warning():
         if predictor.weights is not weights:
             predictor.weights = None  # in case loading is interrupted
             predictor.model.set_weights(weights)

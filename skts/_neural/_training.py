@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skts._neural._keras import load_keras
+from skts._neural._keras import load_keras, without_retracing_warning
 from skts._neural._network import Network, Weights
 from skts._neural._optimizer import Optimizer
 from skts._neural._scikeras import fit_chunks
@@ -127,7 +127,11 @@ def train(
         if should_stop and len(losses) // report_every > before // report_every:
             model.stop_training = should_stop(model.get_weights())
 
-    with trainer.lock, progress_bar(steps, description, verbose) as bar:
+    with (
+        trainer.lock,
+        without_retracing_warning(),
+        progress_bar(steps, description, verbose) as bar,
+    ):
         trainer.restart(seed)
         fit_chunks(
             model,
