@@ -17,7 +17,7 @@ from sklearn.model_selection import GridSearchCV
 
 from skts.comparison import compare
 from skts.datasets import make_traces
-from skts.stays import DBSCANStayClassifier, QuickBoxClassifier
+from skts.stays import DBSCANStayClassifier, OptimalStayClassifier, QuickBoxClassifier
 
 
 @pytest.fixture(scope="module")
@@ -88,9 +88,10 @@ def test_compare_runs_on_the_workers(client):
     assert table["test_score"].tolist() == [1] * 5
 
 
-@pytest.mark.parametrize("kind", [QuickBoxClassifier, DBSCANStayClassifier])
+@pytest.mark.parametrize("kind", [OptimalStayClassifier, DBSCANStayClassifier])
 def test_stays_from_parquet_on_the_cluster(on_cluster, tmp_path, kind):
-    dd.from_pandas(traces(), 4, sort=False).to_parquet(tmp_path)
+    table = traces().astype({"id": str})
+    dd.from_pandas(table, 4, sort=False).to_parquet(tmp_path)
     assert_same_stays(dd.read_parquet(tmp_path), kind())
 
 
@@ -111,6 +112,9 @@ def with_lone_events(table):
     "change",
     [
         lambda table: table.assign(id="car " + table["id"].astype(str)),
+        lambda table: table.assign(
+            id=table["id"].astype(str) + np.where(table.index % 2, " ", "")
+        ),
         lambda table: table.assign(id=pd.Categorical(table["id"], range(5, -1, -1))),
         lambda table: table.assign(id=table["id"].mask(table.index % 50 == 0)),
         lambda table: table.assign(lat=table["lat"].mask(table["id"] == 2)),
@@ -156,6 +160,12 @@ def test_the_lazy_table_keeps_its_settings_and_can_be_queried():
     classifier.set_params(min_duration="100h")
     assert len(lazy) == 18
     assert lazy[lazy["id"] == 1]["stay"].compute().tolist() == [0, 1, 2]
+
+
+def test_row_numbers_are_not_taken_for_traces():
+    frame = dd.from_pandas(traces().assign(id=lambda table: table.index), 2)
+    with pytest.raises(ValueError, match="differs on every row"):
+        QuickBoxClassifier().fit(frame).find_stays(frame).compute()
 
 
 def test_misuse_is_named_at_once():

@@ -34,9 +34,7 @@ def find_stays_lazily(classifier: Any, frame: Any) -> Any:
     if ids is None:
         frame, order = frame.repartition(npartitions=1), ["stay"]
     else:
-        if ids.name not in frame.columns:
-            frame = frame.map_partitions(pd.DataFrame.reset_index, ids.name)
-        frame, order = frame.clear_divisions().shuffle(ids.name), [ids.name, "stay"]
+        frame, order = _shuffle(frame, ids), [ids.name, "stay"]
     typed = {"meta": no_stays, "enforce_metadata": False}
     stays = frame.map_partitions(
         _find_stays, classifier, no_stays.dtypes.to_dict(), **typed
@@ -46,6 +44,18 @@ def find_stays_lazily(classifier: Any, frame: Any) -> Any:
         .repartition(npartitions=1)
         .map_partitions(_sort, order, **typed)
     )
+
+
+def _shuffle(frame: Any, ids: pd.Series) -> Any:
+    """Move all the rows of each trace to the same partition."""
+    if ids.name not in frame.columns:
+        frame = frame.map_partitions(pd.DataFrame.reset_index, ids.name)
+    frame = frame.clear_divisions()
+    if not _is_text(ids):
+        return frame.shuffle(ids.name)
+    # Ids that differ only in the spaces around them are one trace.
+    keyed = frame.assign(_key=frame[ids.name].astype("string").str.strip())
+    return keyed.shuffle("_key").drop(columns="_key")
 
 
 def _is_text(column: pd.Series) -> bool:
