@@ -14,6 +14,7 @@ from skts.imputation._names import check_labels, counts_rows, names_a_direction
 from skts.imputation._times import time_role
 
 NUMBER, BLANK, STATUS, BELOW, ABOVE, BEARING, UNREADABLE = range(7)
+SENTINELS = [-999, -9999, np.inf, -np.inf]
 
 _BLANKS = {"", "nan", "na", "n/a", "#n/a", "<na>", "null"}
 _STATUSES = {
@@ -25,8 +26,8 @@ _NOT_DETECTED = {"nd", "ldl", "bdl"}
 _POINTS = "n nne ne ene e ese se sse s ssw sw wsw w wnw nw nnw"
 _BEARINGS = {point: 22.5 * i for i, point in enumerate(_POINTS.split())}
 _NUMBER = re.compile(r"([<>]=?|[≤≥])?\s*([+-]?(?:\d+\.?\d*|\.\d+)(?:e[+-]?\d+)?)")
-# A number with anything around it, other than a site code such as 1001A.
-_LIKE_A_NUMBER = re.compile(r"(?!\d{4,}[a-z]$|\d+-\d+-\d)\W{0,3}\d")
+# A number with a mark or a unit beside it, other than a site code such as 1001A.
+_LIKE_A_NUMBER = re.compile(r"(?!\d{4,}[a-z]$|\d+-\d+-\d)\W{0,3}\d[\d.,]*.{0,8}")
 
 
 def spelling(text: str) -> str:
@@ -79,9 +80,15 @@ def read_column(
 def read_numbers(column: pd.Series) -> NDArray[np.float64]:
     """Return a column that must hold only finite numbers and blanks."""
     kinds, numbers = read_column(column)
-    for row in np.flatnonzero((kinds > BLANK) | np.isinf(numbers))[:1]:
+    refused = (kinds > BLANK) | np.isinf(numbers)
+    # Among readings of its own size, -999 is just a reading.
+    if (marked := np.isin(numbers, SENTINELS)).any() and not (
+        numbers[~marked] < -500
+    ).any():
+        refused |= marked
+    for row in np.flatnonzero(refused)[:1]:
         raise ValueError(
-            f"Found {describe(column, row)}, which is not a finite number. Put a "
+            f"Found {describe(column, row)}, which is no plain reading. Put a "
             "ReadingCleaner first, or leave the column out of `columns`."
         )
     return numbers
@@ -137,7 +144,7 @@ def _holds_readings(column: pd.Series) -> bool:
 def _resembles_a_reading(cell: Any) -> bool:
     if not isinstance(cell, str):
         return not isinstance(cell, bool) and hasattr(cell, "__float__")
-    if _LIKE_A_NUMBER.match(spelling(cell)):
+    if _LIKE_A_NUMBER.fullmatch(spelling(cell)):
         return True
     return read_cell(cell)[0] not in (UNREADABLE, BEARING)
 

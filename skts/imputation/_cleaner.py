@@ -1,5 +1,6 @@
 """From what a station exports to numbers and NaN."""
 
+import re
 from collections.abc import Hashable, Mapping, Sequence
 from numbers import Real
 from typing import Any, ClassVar, Self
@@ -16,7 +17,6 @@ from skts.imputation._names import check_labels
 
 _FLAGS = np.array(["valid", "missing", "censored", "outlier"], dtype=object)
 _VALID, _MISSING, _CENSORED, _OUTLIER = range(4)
-_SENTINELS = [-999, -9999, np.inf, -np.inf]
 _MARKERS = [Real, str, "array-like", Mapping, set, None]
 
 
@@ -261,7 +261,7 @@ class ReadingCleaner(TableTransformer):
         low_markers = _markers(self.censored_values, label)
         low_markers += [0] if self.zero_is_censored else []
         low = _matches(column, kinds, numbers, low_markers)
-        missing_markers = _SENTINELS + _markers(self.missing_values, label)
+        missing_markers = _cells.SENTINELS + _markers(self.missing_values, label)
         missing = _matches(column, kinds, numbers, missing_markers)
         kinds[low], kinds[missing] = _cells.BELOW, _cells.STATUS
         numbers[low | missing] = np.nan
@@ -287,7 +287,7 @@ class ReadingCleaner(TableTransformer):
             "missing_values; if a low one, to censored_values. If the column holds "
             "no readings, leave it out of `columns`."
         )
-        if other in text and _cells.read_cell(text, other)[0] != _cells.UNREADABLE:
+        if re.search(rf"\d[{other}]\d", text):
             advice = (
                 f"If {other!r} is the decimal mark, set decimal={other!r}; if it "
                 f"separates thousands, read the file with thousands={other!r}. {advice}"

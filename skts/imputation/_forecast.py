@@ -1,6 +1,6 @@
 """Filling and checking live data with forecasts from earlier rows."""
 
-from collections.abc import Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import asdict
 from numbers import Integral, Real
 from typing import Any, ClassVar, Self
@@ -12,18 +12,14 @@ from numpy.typing import NDArray
 from skts._base import Interval, StrOptions, draw_seed, fit_method
 from skts._memory import check_memory
 from skts._neural import Network, Optimizer, train
-from skts.imputation import _forecast_network, _surprise
+from skts.imputation import _forecast_network, _forecast_training, _surprise
 from skts.imputation._angles import difference
 from skts.imputation._forecast_network import Channels
 from skts.imputation._frames import like
-from skts.imputation._gaps import draw_practice_gaps
 from skts.imputation._imputer import Table, TableImputer
 from skts.imputation._names import check_labels
 from skts.imputation._neighbours import carry_forward
 from skts.imputation._scaling import Floats, Scaling
-
-_MOST_STEPS = 3000
-_MOST_ROWS = 50_000
 
 
 class ForecastImputer(TableImputer):
@@ -293,6 +289,7 @@ class ForecastImputer(TableImputer):
             "activation": self.activation,
             "targets": np.flatnonzero(np.isin(column, self._targets)),
             "start": np.nanmean(values, axis=0),
+            "deviation": np.nanstd(values, axis=0) + 1e-3,
             "lowest": np.where(scaling.period[column], -1, 0).astype(np.float32),
             "usual_change": np.maximum(usual, 1e-5),
         }
@@ -300,7 +297,7 @@ class ForecastImputer(TableImputer):
     def _train(
         self, lessons: list[tuple[Channels, Channels]], scaling: Scaling
     ) -> None:
-        n_inputs = 3 * lessons[0][0].shape[1] + lessons[0][1].shape[1]
+        n_inputs = 4 * lessons[0][0].shape[1] + lessons[0][1].shape[1]
         check_memory(
             40.0 * self.batch_size * self.lookback * (n_inputs + 4 * self.units)
             + 100.0 * self.units**2,
@@ -317,49 +314,24 @@ class ForecastImputer(TableImputer):
             dropout=float(self.dropout),
         )
         n_rows = sum(len(values) for values, _ in lessons)
-        auto = max([100] + [n for n in (300, 1000, _MOST_STEPS) if 3 * n <= n_rows])
+        auto = max([100] + [n for n in (300, 1000, 3000) if 2 * n <= n_rows])
         steps = auto if self.steps == "auto" else int(self.steps)
         seed = draw_seed(self.random_state)
+        rng = np.random.default_rng(seed)
         self.weights_, self.loss_curve_ = train(
             network,
-            self._batches(lessons, scaling, np.random.default_rng(seed)),
+            _forecast_training.batches(
+                lessons, scaling, self.model_, self.batch_size, rng
+            ),
             steps=steps,
             loss=_forecast_network.loss,
-            optimizer=Optimizer(self.learning_rate, "Nadam", decay_steps=steps),
+            optimizer=Optimizer(
+                self.learning_rate, "Nadam", weight_decay=0.5, decay_steps=steps
+            ),
             seed=seed,
             verbose=self.verbose,
             description=type(self).__name__,
         )
-
-    def _batches(
-        self,
-        lessons: list[tuple[Channels, Channels]],
-        scaling: Scaling,
-        rng: np.random.Generator,
-    ) -> Iterator[tuple[Channels, Channels]]:
-        """Yield look-back windows for ever, from tables given extra gaps to learn on."""
-        padding = ((self.lookback - 1, 0), (0, 0))
-        while True:
-            inputs, targets, starts, n_rows = [], [], [], 0
-            for i in rng.permutation(len(lessons)):
-                first = rng.integers(max(len(lessons[i][0]) - _MOST_ROWS, 0) + 1)
-                truth, extras = (a[first : first + _MOST_ROWS] for a in lessons[i])
-                gaps = draw_practice_gaps((len(truth), len(scaling.period)), rng, 0.3)
-                shown = np.where(gaps[:, scaling.column_of_channel], np.nan, truth)
-                levels = _forecast_network.held(shown, self.model_["start"])
-                X, y = _forecast_network.lesson(
-                    truth, shown, levels, extras, self.model_
-                )
-                inputs.append(np.pad(X, padding))
-                targets.append(y)
-                starts.append(n_rows + np.arange(len(X)))
-                n_rows += len(inputs[-1])
-                if n_rows >= _MOST_ROWS:
-                    break
-            X, y, start = map(np.concatenate, (inputs, targets, starts))
-            for _ in range(len(y) // self.batch_size + 1):
-                ends = rng.integers(len(y), size=self.batch_size)
-                yield X[start[ends, None] + np.arange(self.lookback)], y[ends]
 
     def _forecast(self, table: Table, readings: Floats) -> Floats:
         """Return the forecasts of the targets, within the range seen before each."""
@@ -378,12 +350,12 @@ class ForecastImputer(TableImputer):
         return self._wrap_angles(forecasts)[:, self._targets]
 
     def _errors(self, table: Table, shown: Floats) -> Floats:
-        """Return how far the table's readings lie from forecasts made from ``shown``."""
+        """Return how far readings lie from the forecasts made from ``shown``."""
         targets = self._targets
         forecasts = self._forecast(table, shown)
         return difference(table.readings[:, targets], forecasts, self._periods[targets])
 
-    def _first_surprise(self, table: Table, errors: Floats, shown: Floats) -> Floats:
+    def _measure(self, table: Table, errors: Floats, shown: Floats) -> Floats:
         return np.vstack(
             [
                 _surprise.measure(
@@ -398,11 +370,11 @@ class ForecastImputer(TableImputer):
 
     def _surprise(self, table: Table, errors: Floats) -> Floats:
         """Measure twice, since a spike also spoils the forecasts that follow it."""
-        first = self._first_surprise(table, errors, table.readings)
+        first = self._measure(table, errors, table.readings)
         suspect = np.zeros(table.readings.shape, dtype=bool)
         suspect[:, self._targets] = first > self.alarm_["suspect"]
         shown = np.where(suspect, np.nan, table.readings)
-        second = self._first_surprise(table, self._errors(table, shown), shown)
+        second = self._measure(table, self._errors(table, shown), shown)
         return np.minimum(first, second)
 
     def _evaluate(self, table: Table, held_out: NDArray[np.bool_]) -> None:
@@ -428,7 +400,7 @@ class ForecastImputer(TableImputer):
         self.evaluation_ = pd.DataFrame(scores).set_axis(pd.Index(self.targets_))
 
         self.alarm_ = {"usual_error": np.nanmean(np.abs(errors), axis=0) + 1e-6 * unit}
-        first = self._first_surprise(table, errors, table.readings)
+        first = self._measure(table, errors, table.readings)
         self.alarm_["suspect"] = _surprise.limit(first, held_out, 0.01)
         surprise = self._surprise(table, errors)
         self.tolerance_ = _surprise.limit(surprise, held_out, self.false_alarm_rate)

@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.signal import lfilter
 
 from skts._neural import Seeds, Weights
 from skts.imputation._neighbours import carry_forward, rows_since_reading
@@ -12,8 +13,10 @@ from skts.imputation._neighbours import carry_forward, rows_since_reading
 Channels = NDArray[np.float32]
 
 # Small changes in a slow channel would vanish in a min-max scale, so the sigmoid
-# gives the change from the last row: 0 is a fall by this much, and 1 a rise.
+# gives the change from the last reading: 0 is a fall by this much, and 1 a rise.
+# Adding it to the last forecast instead would pile up errors through a gap.
 _LARGEST_CHANGE = 2.0
+_MEMORY = 0.85
 _BLOCK_ROWS = 4096
 
 
@@ -44,21 +47,30 @@ def build(
     )
 
 
-def change(ops: Any, outputs: Any, usual_change: Any) -> Any:
-    """Apply the centred sigmoid, with a slope that suits each channel."""
-    return _LARGEST_CHANGE * ops.tanh(outputs * usual_change / _LARGEST_CHANGE)
+def change(ops: Any, outputs: Any, size: Any) -> Any:
+    """Apply the centred sigmoid, with a slope in step with recent changes."""
+    return _LARGEST_CHANGE * ops.tanh(outputs * size / _LARGEST_CHANGE)
 
 
 def loss(ops: Any, targets: Any, outputs: Any) -> Any:
     """Return the squared error of the changes that were observed."""
-    true_change, weight, usual_change = ops.unstack(targets, axis=-1)
-    return weight * ops.square(change(ops, outputs, usual_change) - true_change)
+    true_change, weight, size = ops.unstack(targets, axis=-1)
+    return weight * ops.square(change(ops, outputs, size) - true_change)
 
 
-def context(values: Channels, extras: Channels, usual_change: Channels) -> Channels:
-    """Return the inputs that no forecast alters: changes, gaps and ``extras``."""
+def context(
+    values: Channels, extras: Channels, usual_change: Channels
+) -> tuple[Channels, Channels]:
+    """Return the inputs that no forecast alters, and the size of recent changes."""
     changes = np.diff(values, axis=0, prepend=values[:1]) / usual_change
-    return np.hstack([np.arcsinh(np.nan_to_num(changes)), np.isnan(values), extras])
+    # Rain stays at zero for days, and then jumps. In a gap, anything may happen.
+    squares = np.nan_to_num(np.minimum(changes**2, 25), nan=2)
+    recent = lfilter([1 - _MEMORY], [1, -_MEMORY], squares, axis=0)
+    recent = np.sqrt(recent + 0.003, dtype=np.float32)
+    age = np.minimum(rows_since_reading(values), 24).astype(np.float32)
+    relative = np.arcsinh(np.nan_to_num(changes) / recent)
+    inputs = np.hstack([relative, np.log(recent) / 2, np.log1p(age), extras])
+    return inputs, recent * usual_change * np.sqrt(1 + age)
 
 
 def held(values: Channels, start: Channels) -> Channels:
@@ -67,31 +79,9 @@ def held(values: Channels, start: Channels) -> Channels:
     return np.where(np.isnan(last), start, last)
 
 
-def level_inputs(levels: Channels, start: Channels) -> Channels:
-    """Centre min-max levels, and bound those far outside the range seen in fit."""
-    return 4 * np.tanh(levels - start)
-
-
-def lesson(
-    truth: Channels,
-    shown: Channels,
-    levels: Channels,
-    extras: Channels,
-    model: dict[str, Any],
-) -> tuple[Channels, Channels]:
-    """Return each row's inputs, and the targets of a window that ends on it."""
-    horizon, usual, targets = model["horizon"], model["usual_change"], model["targets"]
-    inputs = np.hstack(
-        [level_inputs(levels, model["start"]), context(shown, extras, usual)]
-    )
-    ahead = np.full_like(truth, np.nan)
-    ahead[:-horizon] = truth[horizon:]
-    true_change = ahead - levels
-    # Errors grow through a gap, and must not drown out those of ordinary rows.
-    variance = np.minimum(usual**2 * (1 + rows_since_reading(shown)), 0.1 + usual**2)
-    weight = ~np.isnan(true_change) / variance
-    stacked = np.broadcast_arrays(np.nan_to_num(true_change), weight, usual)
-    return inputs, np.stack(stacked, axis=-1, dtype=np.float32)[:, targets]
+def level_inputs(levels: Channels, model: dict[str, Any]) -> Channels:
+    """Centre min-max levels, and draw in those far from the usual."""
+    return np.arcsinh((levels - model["start"]) / model["deviation"])
 
 
 def walk(
@@ -109,7 +99,7 @@ def walk(
     units, n_channels = len(recurrent), values.shape[1]
     # Every gate takes one call to tanh, as sigmoid(x) = (1 + tanh(x / 2)) / 2.
     is_tanh = model["activation"] == "tanh"
-    half = np.repeat(np.float32([0.5, 0.5, 1 if is_tanh else 0.5, 0.5]), units)
+    half = np.repeat(np.array([0.5, 0.5, 1 if is_tanh else 0.5, 0.5], "f4"), units)
     shift = 1 - half
     on_levels, on_context = np.split(kernel * half, [n_channels])
     recurrent = recurrent * half
@@ -119,16 +109,17 @@ def walk(
     fed_back = np.isnan(values) & np.isin(np.arange(n_channels), targets)
     lowest = np.minimum(np.minimum.accumulate(levels), model["lowest"])
     highest = np.maximum(np.maximum.accumulate(levels), 1)
-    usual_for_targets = usual[targets]
+    inputs, recent = context(values, extras, usual)
+    recent = recent[:, targets]
     state, memory = np.zeros((2, lookback, units), dtype=np.float32)
     gates = np.empty((lookback, 4 * units), dtype=np.float32)
     entering, forgetting, candidate, leaving = np.split(gates, 4, axis=1)
-    drives = _drives(context(values, extras, usual), on_context, bias * half, lookback)
+    drives = _drives(inputs, on_context, bias * half, lookback)
     for row, drive in enumerate(drives, start=1 - lookback):
         if row >= 0:
             bounded = np.minimum(np.maximum(forecasts[row], lowest[row]), highest[row])
             level = np.where(fed_back[row], bounded, levels[row])
-            drive = drive + level_inputs(level, start) @ on_levels
+            drive = drive + level_inputs(level, model) @ on_levels
         np.matmul(state, recurrent, out=gates)
         gates += drive
         np.tanh(gates, out=gates)
@@ -141,8 +132,8 @@ def walk(
         oldest = row % lookback
         if row >= 0:
             outputs = state[oldest] @ dense + offset
-            level[targets] += change(np, outputs, usual_for_targets)
-            forecasts[row + horizon] = level
+            moved = change(np, outputs, recent[row])
+            forecasts[row + horizon, targets] = levels[row, targets] + moved
         state[oldest] = memory[oldest] = 0
     return forecasts[: len(values)]
 
@@ -150,7 +141,7 @@ def walk(
 def _drives(
     inputs: Channels, kernel: Channels, bias: Channels, lookback: int
 ) -> Iterator[Channels]:
-    """Yield each row's share of the gates, after the zeros that pad the first window."""
+    """Yield each row's share of the gates, after zeros to pad the first window."""
     yield from [bias] * (lookback - 1)
     for start in range(0, len(inputs), _BLOCK_ROWS):
         yield from inputs[start : start + _BLOCK_ROWS] @ kernel + bias

@@ -16,7 +16,7 @@ def as_frame(X: Any, estimator: Any = None) -> pd.DataFrame:
         if isinstance(X, list | tuple) and np.asarray(X).dtype.kind == "U":
             X = np.array(X, dtype=object)  # or its numbers would become text
         if np.ma.isMaskedArray(X):
-            X = X.astype(float).filled(np.nan)
+            X = np.ma.filled(X.astype(float), np.nan)
         array = check_array(X, dtype=None, ensure_all_finite=False, estimator=estimator)
         return pd.DataFrame(array, copy=False)
     if X.empty:
@@ -33,7 +33,10 @@ def as_frame(X: Any, estimator: Any = None) -> pd.DataFrame:
 def like(X: Any, frame: pd.DataFrame) -> Any:
     """Return ``frame`` as the kind of table that ``X`` is."""
     if _is_polars(X):
-        return sys.modules["polars"].from_pandas(frame)
+        result = sys.modules["polars"].from_pandas(frame)
+        # pandas has no type for dates alone.
+        timed = [name for name, kind in result.schema.items() if kind.is_temporal()]
+        return result.cast({name: X.schema[name] for name in timed})
     return frame if isinstance(X, pd.DataFrame) else frame.to_numpy(copy=True)
 
 

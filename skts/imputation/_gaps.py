@@ -20,7 +20,7 @@ _PRACTICE = {
     "weeks": (96, 240),
 }
 # Far more than stations lose: each step then teaches more, and less is memorised.
-_PRACTICE_SHARES = {"points": 0.06, "blocks": 0.14, "outages": 0.08, "weeks": 0.1}
+_PRACTICE_SHARES = {"points": 0.1, "blocks": 0.14, "outages": 0.08, "weeks": 0.1}
 
 
 def draw_gaps(
@@ -84,7 +84,7 @@ def _sizes(
 
 
 def draw_practice_gaps(
-    shape: tuple[int, ...], rng: np.random.Generator, intensity: float = 1.0
+    shape: tuple[int, ...], rng: np.random.Generator, intensity: float
 ) -> NDArray[np.bool_]:
     """Return gaps of all kinds and of any length that the table can hold."""
     n_rows, n_columns = shape

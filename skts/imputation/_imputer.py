@@ -118,7 +118,7 @@ class TableImputer(TableTransformer):
                 self.cycles_ = usable_cycles(span, self.spacing_)
 
     def _waves(self, grid: Grid) -> NDArray[np.float32]:
-        if not self.cycles_.any():
+        if self.origin_ is None or not self.cycles_.any():
             return waves(np.zeros(grid.n_steps), self.cycles_)
         if not isinstance(grid.times, pd.DatetimeIndex):
             raise ValueError("The table had dates in fit, and this one has none.")

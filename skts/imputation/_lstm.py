@@ -12,7 +12,8 @@ from skts._base import Interval, StrOptions, draw_seed, fit_method, validate_par
 from skts._memory import check_memory
 from skts._neural import Network, Optimizer, train
 from skts.imputation import _intervals, _lstm_network, _lstm_training
-from skts.imputation._angles import wrap
+from skts.imputation._angles import difference
+from skts.imputation._blend import choose_trust, combine
 from skts.imputation._imputer import Table, TableImputer
 from skts.imputation._lstm_training import Piece
 from skts.imputation._neighbours import interpolate
@@ -23,7 +24,7 @@ from skts.imputation._smoother import Channels, Smoother
 _PIECE_ROWS = 8192
 _MARGIN_ROWS = 1024
 _SMOOTHER_CELLS = 2**20
-_CALIBRATION_ROUNDS = 16
+_CALIBRATION_ROUNDS = 20
 
 
 class LSTMImputer(TableImputer):
@@ -51,7 +52,7 @@ class LSTMImputer(TableImputer):
         The share of the LSTM's outputs dropped in training.
     steps : int or "auto", default="auto"
         The number of batches to train on. ``"auto"`` grows with the table, from
-        100 to 2,500.
+        100 to 3,000.
     batch_size : int, default=32
         The number of windows in a batch.
     learning_rate : float, default=0.004
@@ -187,13 +188,14 @@ class LSTMImputer(TableImputer):
             (np.where(piece.reserved, np.nan, piece.values), piece.waves)
             for piece in _lstm_training.sample(pieces, rng, _SMOOTHER_CELLS)
         ]
-        smoother = Smoother.fit(lessons, self.spacing_ if self.origin_ else None)
+        seconds = None if self.origin_ is None else self.spacing_
+        smoother = Smoother.fit(lessons, seconds)
         self.smoother_ = asdict(smoother)
 
         steps = _enough_steps(table) if self.steps == "auto" else int(self.steps)
         kinds = self.column_kinds_[scaling.column_of_channel]
         importance = np.where(kinds == _intervals.PLAIN, 1.0, 0.3)
-        shape = (self.batch_size, self.architecture_["window"])
+        shape = (self.batch_size, int(self.architecture_["window"]))
         self.weights_, self.loss_curve_ = train(
             self._network,
             _lstm_training.batches(pieces, scaling, smoother, importance, shape, rng),
@@ -257,9 +259,8 @@ class LSTMImputer(TableImputer):
         scaling = Scaling(**self.scaling_)
         stretch = _intervals.stretch(self.calibration_, coverage)
         low, high = self._range(table)
-        floor = np.where(low >= 0, 0, -np.inf)
+        floor = np.where(low == high, low, np.where(low >= 0, 0, -np.inf))
         ceiling = np.where(low == high, high, np.inf)
-        floor = np.where(low == high, low, floor)
         lower, upper = table.readings.copy(), table.readings.copy()
         for rows, fills, reach, group in self._estimate_table(table):
             reach = reach * stretch[group]
@@ -292,7 +293,7 @@ class LSTMImputer(TableImputer):
         }
 
     def _range(self, table: Table) -> tuple[Floats, Floats]:
-        """Return each column's extremes, in ``fit`` and in the table; none for angles."""
+        """Return each column's extremes, in ``fit`` and in the table."""
         low = np.fmin(self.ranges_[:, 0], np.fmin.reduce(table.readings))
         high = np.fmax(self.ranges_[:, 1], np.fmax.reduce(table.readings))
         angle = self._periods > 0
@@ -310,17 +311,11 @@ class LSTMImputer(TableImputer):
             around = slice(start, min(rows.stop + _MARGIN_ROWS, series.stop))
             inner = slice(rows.start - start, rows.stop - start)
             readings = table.readings[around]
-            terms, reach = self._terms(scaling.encode(readings), table.waves[around])
-            scores, reach = _combine(
-                terms[inner], reach[:, inner], self.trust_, scaling
-            )
+            terms, spans = self._terms(scaling.encode(readings), table.waves[around])
+            scores, reach = combine(terms[inner], spans[:, inner], self.trust_, scaling)
             fills = self._wrap_angles(np.clip(scaling.from_scores(scores), low, high))
-            yield (
-                rows,
-                fills,
-                reach,
-                _intervals.groups(readings, self.column_kinds_)[inner],
-            )
+            group = _intervals.groups(readings, self.column_kinds_)
+            yield rows, fills, reach, group[inner]
 
     def _terms(self, values: Channels, waves: Channels) -> tuple[Channels, Channels]:
         """Return straight lines and the two corrections to them, then the reach."""
@@ -341,23 +336,24 @@ class LSTMImputer(TableImputer):
         trials = []
         for _ in range(_CALIBRATION_ROUNDS):
             for piece in _lstm_training.sample(pieces, rng):
-                values, hidden = _lstm_training.hide(piece, scaling, rng)
+                # Fewer gaps than in training, as the errors must be those of real use.
+                values, hidden = _lstm_training.hide(piece, scaling, rng, 0.4)
                 truth = np.where(hidden & piece.reserved, piece.values, np.nan)
                 rows = ~np.isnan(truth).all(axis=1)
                 if rows.any():
-                    terms, reach = self._terms(values, piece.waves)
+                    terms, spans = self._terms(values, piece.waves)
                     group = _intervals.groups(values[:, :n_columns], self.column_kinds_)
-                    reach = reach.swapaxes(0, 1)
-                    trials.append((truth[rows], terms[rows], reach[rows], group[rows]))
+                    spans = spans.swapaxes(0, 1)
+                    trials.append((truth[rows], terms[rows], spans[rows], group[rows]))
         if not trials:
             self.trust_ = np.zeros(2)
             self.calibration_ = _intervals.calibrate(np.zeros(0), np.zeros(0, int))
             return
-        truth, terms, reach, group = map(np.concatenate, zip(*trials, strict=True))
-        self.trust_ = _choose_trust(truth, terms)
-        scores, reach = _combine(terms, reach.swapaxes(0, 1), self.trust_, scaling)
-        errors = scaling.merge(truth) - scores
-        errors[:, scaling.angles] = wrap(errors[:, scaling.angles], 2 * np.pi, -np.pi)
+        truth, terms, spans, group = map(np.concatenate, zip(*trials, strict=True))
+        self.trust_ = choose_trust(truth, terms)
+        scores, reach = combine(terms, spans.swapaxes(0, 1), self.trust_, scaling)
+        turns = np.where(scaling.period > 0, 2 * np.pi, 0)
+        errors = difference(scaling.merge(truth), scores, turns)
         misses = np.maximum(-errors / reach[0], errors / reach[1])
         known = ~np.isnan(misses)
         self.calibration_ = _intervals.calibrate(misses[known], group[known])
@@ -373,29 +369,6 @@ def _pieces(table: Table) -> Iterator[tuple[slice, slice]]:
 
 
 def _enough_steps(table: Table) -> int:
-    """Return about a step for every six rows, from few sizes that share a trace."""
+    """Return about a step for every five rows, from few sizes that share a trace."""
     n_rows = (~np.isnan(table.readings).all(axis=1)).sum()
-    return max([100] + [n for n in (250, 500, 1000, 2500) if 6 * n <= n_rows])
-
-
-def _choose_trust(truth: Channels, terms: Channels) -> Floats:
-    """Return the weights of the two corrections that leave the least error."""
-    known = ~np.isnan(truth)
-    residual, corrections = truth[known] - terms[known][:, 0], terms[known][:, 1:]
-    grid = np.linspace(0, 1, 5)
-    choices = np.array([(a, a * b) for a in grid for b in grid])
-    return choices[np.abs(residual[:, None] - corrections @ choices.T).sum(0).argmin()]
-
-
-def _combine(
-    terms: Channels, reach: Channels, trust: Floats, scaling: Scaling
-) -> tuple[Floats, Floats]:
-    """Return each column's score, and its reach below and above."""
-    channels = terms @ np.append(1, trust)
-    n_columns, angles = len(scaling.period), scaling.angles
-    merged = reach[..., :n_columns].astype(float)
-    # The shorter the mean of the possible directions, the less sure its angle.
-    length = np.hypot(channels[:, angles], channels[:, n_columns:])
-    blur = (reach[..., angles] + reach[..., n_columns:]).mean(axis=0)
-    merged[..., angles] = blur / (length + 0.1)
-    return scaling.merge(channels), merged + 1e-12
+    return max([100] + [n for n in (250, 500, 1000, 2000, 3000) if 5 * n <= n_rows])

@@ -131,7 +131,7 @@ def run(network: Network, weights: Weights, features: Channels) -> Channels:
     # An odd stride puts each row at different places within an LSTM step.
     starts = np.arange(window // 2, n_rows + window // 2 + 1, window // _OVERLAP | 1)
     rows = starts[:, None] + np.arange(window)
-    rows = rows[expected_error(padded).any(axis=1)[rows].any(axis=1)]
+    rows = rows[expected_error(padded).sum(axis=1)[rows].any(axis=1)]
     taper = np.sin(np.pi * (np.arange(window) + 0.5) / window, dtype=np.float32)
 
     total = np.zeros((len(padded), features.shape[1] - 1, 3), dtype=np.float32)
@@ -141,4 +141,5 @@ def run(network: Network, weights: Weights, features: Channels) -> Channels:
         for i in range(window):
             total[rows[:, i]] += taper[i] * outputs[:, i]
             share[rows[:, i]] += taper[i]
-    return (total / share[:, None, None])[window:-window]
+    total /= share[:, None, None]
+    return total[window:-window]

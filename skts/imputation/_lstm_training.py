@@ -13,7 +13,7 @@ from skts.imputation._smoother import Channels, Smoother
 
 _CELLS_PER_ROUND = 2**18
 _STEPS_PER_ROUND = 40
-_RESERVED_ROWS = 72
+_RESERVED_ROWS = 28
 
 
 @dataclass(frozen=True)
@@ -28,7 +28,7 @@ class Piece:
 
 def reserve(shape: tuple[int, ...], rng: np.random.Generator) -> NDArray[np.bool_]:
     """Set stretches of each column aside: a greater share of a smaller table."""
-    share = float(np.clip(200 / shape[0], 0.05, 0.15))
+    share = float(np.clip(200 / shape[0], 0.06, 0.15))
     length = int(np.clip(shape[0] * share / 4, 1, _RESERVED_ROWS))
     lengths = {**PATTERNS, "blocks": (length, length)}
     return draw_gaps(shape, {"blocks": share}, rng, lengths) > 0
@@ -47,10 +47,10 @@ def sample(
 
 
 def hide(
-    piece: Piece, scaling: Scaling, rng: np.random.Generator
+    piece: Piece, scaling: Scaling, rng: np.random.Generator, intensity: float
 ) -> tuple[Channels, NDArray[np.bool_]]:
     """Return the piece's values with fresh gaps, and the readings that they hide."""
-    gaps = draw_practice_gaps((len(piece.values), len(scaling.period)), rng)
+    gaps = draw_practice_gaps((len(piece.values), len(scaling.period)), rng, intensity)
     hidden = gaps[:, scaling.column_of_channel] & ~np.isnan(piece.values)
     return np.where(hidden, np.nan, piece.values), hidden
 
@@ -69,7 +69,7 @@ def batches(
     while True:
         features, targets, starts, n_rows = [], [], [], 0
         for piece in sample(pieces, rng):
-            values, hidden = hide(piece, scaling, rng)
+            values, hidden = hide(piece, scaling, rng, rng.uniform(0.5, 1.2))
             fill, cells = describe_cells(values, piece.waves, smoother)
             size = expected_error(cells)
             # Errors count in the readings' units, and short gaps are not drowned out.

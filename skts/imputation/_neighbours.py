@@ -1,5 +1,7 @@
 """The readings on either side of each missing cell."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,7 +19,7 @@ def rows_until_reading(values: NDArray[np.floating]) -> NDArray[np.int32]:
     return rows_since_reading(values[::-1])[::-1]
 
 
-def carry_forward(values: NDArray[np.floating]) -> NDArray[np.floating]:
+def carry_forward(values: NDArray[Any]) -> NDArray[Any]:
     """Repeat each column's last reading; cells before the first stay missing."""
     rows = np.arange(len(values))[:, None] - rows_since_reading(values)
     return np.take_along_axis(values, np.maximum(rows, 0), axis=0)

@@ -8,7 +8,7 @@ from skts.imputation._neighbours import rows_since_reading
 
 Floats = NDArray[np.float64]
 
-_HALFLIFE_ROWS = 24
+_HALFLIFE_ROWS = 12
 
 
 def measure(errors: Floats, shown: Floats, usual: Floats, horizon: int) -> Floats:
@@ -21,19 +21,24 @@ def measure(errors: Floats, shown: Floats, usual: Floats, horizon: int) -> Float
     age[horizon:] = rows_since_reading(shown)[:-horizon]
     size = np.abs(errors) / usual / np.sqrt(1 + age / horizon)
     # One spike must not hide the next.
-    counted = np.where(np.isnan(shown) | (age > len(age)), np.nan, np.minimum(size, 10))
+    counted = np.where(np.isnan(shown) | (age > len(age)), np.nan, np.minimum(size, 15))
     history = pd.DataFrame(np.vstack([np.ones_like(usual), counted[:-1]]))
     recent = history.ewm(halflife=_HALFLIFE_ROWS, adjust=False, ignore_na=True).mean()
-    return size / (recent.to_numpy() + 0.2)
+    return size / (recent.to_numpy() + 0.1)
 
 
 def limit(surprise: Floats, held_out: NDArray[np.bool_], rate: float) -> Floats:
-    """Return what each column's surprise exceeds at ``rate``, on the rows left out."""
+    """Return what each column's surprise exceeds at ``rate``.
+
+    The rows left out of training are unbiased, but from one season; all the rows
+    span the seasons. The limit lies halfway between those of the two.
+    """
     limits = []
     for column in surprise.T:
-        known = ~np.isnan(column)
-        # Too few rows left out say less than all the rows do.
-        enough = (known & held_out).sum() >= 1 / rate
-        sample = column[known & held_out if enough else known]
-        limits.append(np.quantile(sample, 1 - rate, method="higher"))
+        samples = [column[~np.isnan(column) & rows] for rows in (True, held_out)]
+        if len(samples[1]) < 1 / rate:
+            samples.pop()
+        limits.append(
+            np.mean([np.quantile(s, 1 - rate, method="higher") for s in samples])
+        )
     return np.array(limits)

@@ -95,6 +95,8 @@ def _assemble(
         times = pd.DatetimeIndex(pd.to_datetime(pd.DataFrame(parts)))
     elif "number" in found:
         times = _from_numbers(found["number"][0])
+    elif "clock" in found and found["clock"][0].dtype.kind == "m":
+        times = _clock(found["clock"][0]).total_seconds()
     else:
         return None
     if not isinstance(times, pd.DatetimeIndex):
@@ -156,7 +158,7 @@ def _from_numbers(column: pd.Series) -> pd.Index:
         if times.notna().sum() == len(known) and times.min().year >= 1900:
             return times
     for unit, per_second in _EPOCH_UNITS.items():
-        if 1e8 < known.min() / per_second and known.max() / per_second < 9e9:
+        if known.min() / per_second > 1e8 and known.max() / per_second < 9e9:
             return pd.to_datetime(numbers, unit=unit)
     return pd.Index(numbers)
 
@@ -208,8 +210,8 @@ def _parse(text: pd.Series, first: str, dayfirst: bool) -> pd.DatetimeIndex:
 
 
 def _irregularity(times: pd.DatetimeIndex) -> tuple[int, float, float]:
-    """Swapping day and month loses dates, or turns steps of a day into leaps."""
+    """Count lost dates and leaps, which swapping day and month brings about."""
     known = times.dropna()
-    seconds = np.asarray((known - known.min()).total_seconds()) if len(known) else []
+    seconds = (known - known.min()).total_seconds() if len(known) else np.zeros(0)
     leap = np.diff(np.sort(seconds)).max(initial=0)
     return len(times) - len(known), leap, np.abs(np.diff(seconds)).sum()

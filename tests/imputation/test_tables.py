@@ -1,0 +1,215 @@
+"""However a table is written, it is read alike, or refused with the cause."""
+
+import io
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from numpy.testing import assert_allclose, assert_array_equal
+from sklearn.pipeline import make_pipeline
+
+from skts.datasets import make_station
+from skts.imputation import ColdDeckImputer, ReadingCleaner, hide_gaps
+
+COMPLETE = make_station(120, start="2020-03-01", random_state=0).drop(
+    pd.date_range("2020-03-02", periods=5, freq="h")
+)
+TABLE = hide_gaps(COMPLETE, random_state=0)[0]
+TIMES, NAMES = TABLE.index, list(TABLE)
+BARE = TABLE.reset_index(drop=True)
+HOURS = (TIMES - TIMES[0]) // pd.Timedelta("1h")
+
+
+def fill(X):
+    return make_pipeline(ReadingCleaner(), ColdDeckImputer()).fit_transform(X)
+
+
+EXPECTED = fill(TABLE)
+
+
+def with_text(layout):
+    return BARE.assign(when=TIMES.strftime(layout))
+
+
+SAME_TIMES = {
+    "column": TABLE.reset_index(),
+    "periods": TABLE.to_period("h"),
+    "zone": TABLE.tz_localize("Asia/Shanghai"),
+    "clock change": TABLE.shift(25, "D").tz_localize("UTC").tz_convert("Europe/Rome"),
+    "parts": BARE.assign(year=2020, Month=3, DAY=TIMES.day, **{" hour": TIMES.hour}),
+    "date and hour": BARE.assign(date=TIMES.date, hour=TIMES.hour + 1),
+    "date and clock": BARE.assign(
+        Date=TIMES.strftime("%d/%m/%Y"), Time=TIMES.strftime("%H.%M.%S")
+    ),
+    "time objects": BARE.assign(d=TIMES.normalize(), t=TIMES.time),
+    "start and end": BARE.assign(start=TIMES, end=TIMES + pd.Timedelta("1h")),
+    "text index": TABLE.set_axis(TIMES.astype(str)),
+    "iso": with_text("%Y-%m-%dT%H:%M:%SZ"),
+    "offset": with_text("%Y-%m-%d %H:%M+08:00"),
+    "day first": with_text("%d.%m.%Y %H:%M"),
+    "short year": with_text("%d/%m/%y %H:%M"),
+    "month first": with_text("%m/%d/%Y %I:%M %p"),
+    "month name": with_text("%d %b %Y %H:%M"),
+    "compact": BARE.assign(date=TIMES.strftime("%Y%m%d%H").astype(int)),
+    "epoch seconds": BARE.assign(timestamp=TIMES.as_unit("s").asi8),
+    "epoch milliseconds": BARE.assign(time_ms=TIMES.as_unit("ms").asi8),
+    "arrow": TABLE.reset_index().convert_dtypes(dtype_backend="pyarrow"),
+    "nullable": TABLE.convert_dtypes(),
+    "text cells": TABLE.astype(str),
+    "row numbers": TABLE.assign(No=np.arange(len(TABLE))),
+}
+
+
+@pytest.mark.parametrize("name", SAME_TIMES)
+def test_spellings_give_the_same_fills(name):
+    X = SAME_TIMES[name]
+    order = np.random.default_rng(0).permutation(len(X))
+    filled = fill(X.iloc[order])
+    assert_array_equal(filled[NAMES], EXPECTED.iloc[order])
+    pd.testing.assert_frame_equal(
+        filled.drop(columns=NAMES), X.iloc[order].drop(columns=NAMES)
+    )
+
+
+def test_absent_rows_are_gaps():
+    assert_array_equal(fill(TABLE.asfreq("h")).loc[TIMES].iloc[:20], EXPECTED.iloc[:20])
+    assert ColdDeckImputer().fit(TABLE).spacing_ == 3600
+    assert len(ColdDeckImputer(context=1).fit(TABLE).deck_) == 120 + 2
+
+
+def test_polars_in_polars_out():
+    X = pl.from_pandas(TABLE.reset_index()).with_columns(day=pl.col("time").dt.date())
+    filled = fill(X)
+    assert filled.schema == X.schema
+    assert_array_equal(filled[NAMES].to_numpy(), EXPECTED)
+
+
+def test_arrays_of_any_layout():
+    array = np.repeat(BARE.to_numpy(), 2, axis=1)[:, ::2]
+    array.flags.writeable = False
+    expected = fill(array.copy())
+    assert expected.dtype == float and not np.isnan(expected).any()
+    for X in (
+        array,
+        array.tolist(),
+        np.ma.masked_equal(np.nan_to_num(array, nan=-1), -1),
+    ):
+        assert_array_equal(fill(X), expected)
+
+
+def test_a_file_with_semicolons_commas_padding_and_empty_rows():
+    text = (
+        TABLE.add_prefix(" é ").to_csv(sep=";", decimal=",") + ";" * len(NAMES) + "\n"
+    )
+    filled = fill(pd.read_csv(io.StringIO(text), sep=";", decimal=","))
+    assert_allclose(filled.iloc[:-1, 1:], EXPECTED)
+    assert filled.iloc[-1].isna().all()
+    with pytest.raises(ValueError, match="decimal=','"):
+        fill(pd.read_csv(io.StringIO(text), sep=";"))
+    with pytest.raises(ValueError, match="separator"):
+        fill(pd.read_csv(io.StringIO(TABLE.to_csv(sep=";"))))
+
+
+def test_a_repeated_hour_keeps_both_readings():
+    X = pd.concat([TABLE, COMPLETE.iloc[[50]] + 1])
+    filled = fill(X)
+    assert filled.notna().all(axis=None)
+    pd.testing.assert_frame_equal(filled.where(X.notna()), X)
+
+
+@pytest.mark.parametrize(
+    "stack",
+    [
+        lambda X: X,
+        lambda X: X.swaplevel(),
+        lambda X: X.reset_index(),
+        lambda X: X.reset_index("time"),
+        lambda X: (
+            X.reset_index()
+            .set_index(["station", np.tile(HOURS, 2)])
+            .drop(columns="time")
+        ),
+    ],
+)
+def test_stations_are_separate_series(stack):
+    X = stack(pd.concat({"a": TABLE, "b": TABLE + 1}, names=["station"]))
+    assert len(ColdDeckImputer(context=1).fit(X).deck_) == 2 * 120 + 3
+
+
+def unreadable_time():
+    X = TABLE.reset_index().astype({"time": str})
+    X.loc[3, "time"] = "soon"
+    return X
+
+
+@pytest.mark.parametrize(
+    ("X", "cause"),
+    [
+        (TABLE.iloc[:0], "empty"),
+        (TABLE * np.nan, "Every reading is missing"),
+        (TABLE.replace(TABLE.iloc[0, 0], np.inf), "'inf' in column 'temperature'"),
+        (TABLE.fillna(-999), "'-999.0' in column 'temperature'.*ReadingCleaner"),
+        (TABLE.assign(wind_dir="NNE"), "'NNE' in column 'wind_dir'.*ReadingCleaner"),
+        (pd.concat([TABLE, TABLE], axis=1), "are repeated"),
+        (pd.concat([TABLE, TABLE + 1]), "repeat the time"),
+        (TABLE.set_axis(TIMES.normalize()), "repeat the time"),
+        (TABLE.set_axis(TIMES.where(HOURS != 2)), "Row 2 .* no time"),
+        (unreadable_time(), "'soon' in column 'time', row 3"),
+        (with_text("%d/%m/%Y %H:%M").iloc[:9], "day or the month first"),
+        (BARE.assign(a=TIMES, b=TIMES[::-1]), "set_index"),
+    ],
+)
+def test_refusals_in_fit(X, cause):
+    with pytest.raises(ValueError, match=cause):
+        ColdDeckImputer().fit(X)
+
+
+@pytest.mark.parametrize(
+    ("X", "cause"),
+    [
+        (TABLE.iloc[:, ::-1], "same order"),
+        (TABLE.rename(columns=str.upper), "unseen at fit"),
+        (BARE, "had dates in fit"),
+        (TABLE.tz_localize("UTC"), "time zone"),
+        (make_station(50, spacing="10min"), "600 apart, but were 3600"),
+    ],
+)
+def test_refusals_after_fit(X, cause):
+    with pytest.raises(ValueError, match=cause):
+        ColdDeckImputer().fit(TABLE).transform(X)
+
+
+def test_reordered_columns_are_refused_when_labels_are_numbers():
+    X = pd.DataFrame(BARE.to_numpy())
+    with pytest.raises(ValueError, match="in fit"):
+        ColdDeckImputer().fit(X).transform(X.iloc[:, ::-1])
+
+
+@pytest.mark.parametrize(
+    ("name", "found"),
+    [
+        *[
+            (name, True)
+            for name in ["wd", "WD", "wind_dir", "WindDirection", "wd_Wanliu"]
+        ],
+        *[
+            (name, False)
+            for name in ["wind_speed", "wd_std", "crowd", "direct_radiation"]
+        ],
+    ],
+)
+def test_directions_are_found_by_name(name, found):
+    imputer = ColdDeckImputer().fit(pd.DataFrame({name: [10.0, 350]}))
+    assert imputer.circular_ == ({name: 360} if found else {})
+
+
+def test_radians_are_not_taken_for_degrees():
+    X = np.radians(COMPLETE[["wind_dir"]])
+    assert ColdDeckImputer().fit(X).circular_ == {"wind_dir": 2 * np.pi}
+
+
+@pytest.mark.parametrize("name", ["NO", "NO2", "no2", "No2_ppb", "TS", "TS_1"])
+def test_readings_named_like_row_numbers_or_times_are_filled(name):
+    X = pd.DataFrame({name: [4, 1, np.nan, 3, 2]})
+    assert ColdDeckImputer().fit_transform(X)[name].notna().all()
