@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scipy import sparse
 
 from skts._series import Floats, Panel
-from skts.encoding._base import SizedEncoder
+from skts.encoding._base import SizedEncoder, pieces
 
 # Beyond this many parts, the zeros of a dense matrix cost more than BLAS saves.
 _MOST_DENSE_PARTS = 64
@@ -46,6 +46,28 @@ def aggregate(series: Floats, size: int) -> Floats:
     weights = _weights(length // repeats, size // repeats, series.dtype)
     means = series.reshape(-1, length // repeats) @ weights
     return means.reshape(*series.shape[:-1], size)
+
+
+def shrink(series: Floats, size: int) -> Floats:
+    """Aggregate rows in float64, without a full-length copy of them all."""
+    if series.shape[1] == size:
+        return series.astype(np.float64, copy=False)
+    shrunk = np.empty((len(series), size))
+    for some in pieces(*series.shape):
+        shrunk[some] = aggregate(series[some].astype(np.float64, copy=False), size)
+    return shrunk
+
+
+def is_flat(low: Floats, high: Floats) -> NDArray[np.bool_]:
+    """Tell whether a shrunk series' range is only what rounding left."""
+    return high - low <= 64 * np.finfo(np.float64).eps * np.abs(high)
+
+
+def extremes(series: Floats) -> Floats:
+    """Return each row's least and greatest value, as two columns."""
+    # For short rows, this is several times faster than min and max.
+    ends = np.array([series.argmin(axis=1), series.argmax(axis=1)])
+    return series[np.arange(len(series)), ends][..., None]
 
 
 class PiecewiseAggregate(SizedEncoder):
@@ -95,7 +117,7 @@ class PiecewiseAggregate(SizedEncoder):
         self._check_width(panel)
         size = out.shape[-1]
         out = out.reshape(len(out), panel.n_channels, size)
-        for rows, block in panel.blocks(max(len(out) // 5, 2**13 // out[0].size, 1)):
+        for rows, block in panel.blocks(max(len(out) // 6, 2**10 // out[0].size, 1)):
             out[rows] = aggregate(block, size)
 
     def _gives_table(self) -> bool:

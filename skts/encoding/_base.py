@@ -151,7 +151,7 @@ class ImageEncoder(SizedEncoder):
 
     @abstractmethod
     def _draw(self, series: Floats, channel: int, images: Floats) -> None:
-        """Draw the rows of float64 ``series`` into ``images``."""
+        """Draw the rows of ``series`` into ``images``."""
 
     @property
     def _lost_steps(self) -> int:
@@ -164,17 +164,21 @@ class ImageEncoder(SizedEncoder):
 
     def _encode(self, panel: Panel, out: Floats) -> None:
         self._check_width(panel, self._lost_steps)
-        longest = panel.length or panel.lengths.max()
-        # Scratch space is a few copies of a block; keep it small beside the output.
+        # Scratch space is a few copies of a shrunk block; keep it small beside out.
         block_values = min(max(out.size // 64, CACHED_VALUES // 4), CACHED_VALUES)
-        most = max(block_values // max(longest, out.shape[-1]), 1)
+        most = max(block_values // out.shape[-1], 1)
         for rows, block in panel.blocks(most):
             images = out[rows]
             for channel in range(panel.n_channels):
-                series = block[:, channel].astype(np.float64, copy=False)
-                self._draw(series, channel, images[:, channel])
+                self._draw(block[:, channel], channel, images[:, channel])
             if not isinstance(rows, slice):
                 out[rows] = images
+
+
+def pieces(n_rows: int, row_values: int) -> Iterator[slice]:
+    """Cut rows into runs that stay in cache."""
+    most = max(CACHED_VALUES // row_values, 1)
+    return (slice(start, start + most) for start in range(0, n_rows, most))
 
 
 def tiles(images: Floats) -> Iterator[tuple[slice, slice]]:

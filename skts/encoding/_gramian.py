@@ -7,18 +7,13 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from skts._base import StrOptions
 from skts._series import Floats, Panel
-from skts.encoding._aggregate import aggregate
+from skts.encoding._aggregate import aggregate, extremes, is_flat, shrink
 from skts.encoding._base import ImageEncoder, SizedEncoder, multiply_into
-
-# A range this small beside the values is left by rounding, and is not a shape.
-_ROUNDING = 64 * np.finfo(np.float64).eps
 
 
 def rescale(series: Floats, low: Any, high: Any, bottom: float) -> Floats:
     """Map ``[low, high]`` onto ``[bottom, 1]``; an empty range goes to ``bottom``."""
-    span = high - low
-    span = np.where(span > _ROUNDING * np.abs(high), span, np.inf)
-    scaled = (series - low) / span
+    scaled = (series - low) / np.where(is_flat(low, high), np.inf, high - low)
     if bottom:
         scaled = bottom + (1 - bottom) * scaled
     return scaled
@@ -118,14 +113,12 @@ class GramianAngularField(ImageEncoder):
         return shape
 
     def _cosines(self, series: Floats, channel: int) -> Floats:
-        series = aggregate(series, self.output_shape_[-1])
+        series = shrink(series, self.output_shape_[-1])
         if self.scaling == "fit":
             low, high = self.data_min_[channel], self.data_max_[channel]
             series = series.clip(low, high)
         else:
-            # For short rows, this is several times faster than min and max.
-            ends = np.stack([series.argmin(axis=1), series.argmax(axis=1)])
-            low, high = series[np.arange(len(series)), ends][..., None]
+            low, high = extremes(series)
         return rescale(series, low, high, self.feature_range[0])
 
     def _draw(self, series: Floats, channel: int, images: Floats) -> None:

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from skts._base import Interval
 from skts._series import Floats
 from skts.encoding._aggregate import overlaps
-from skts.encoding._base import CACHED_VALUES, ImageEncoder, SizedEncoder, multiply_into
+from skts.encoding._base import ImageEncoder, SizedEncoder, multiply_into, pieces
 
 Bins = NDArray[np.uint8]
 
@@ -104,9 +104,8 @@ class MarkovTransitionField(ImageEncoder):
 
     def _draw(self, series: Floats, channel: int, images: Floats) -> None:
         n_bins, size = int(self.n_bins), images.shape[-1]
-        most = max(CACHED_VALUES // (n_bins * max(size, n_bins)), 1)
-        for start in range(0, len(series), most):
-            some = slice(start, start + most)
+        scratch = max(n_bins * max(size, n_bins), 4 * series.shape[1])
+        for some in pieces(len(series), scratch):
             bins = quantile_bins(series[some], n_bins)
             shares = bin_shares(bins, n_bins, size)
             steps = shares @ transition_matrices(bins, n_bins)

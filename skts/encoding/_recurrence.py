@@ -8,7 +8,7 @@ import numpy as np
 
 from skts._base import Interval, StrOptions
 from skts._series import Floats, Panel
-from skts.encoding._aggregate import aggregate
+from skts.encoding._aggregate import extremes, is_flat, shrink
 from skts.encoding._base import ImageEncoder, SizedEncoder, tiles
 
 # Values within this power of two from 1 can be squared, even in float32.
@@ -170,9 +170,11 @@ class RecurrencePlot(ImageEncoder):
         return shape
 
     def _draw(self, series: Floats, channel: int, images: Floats) -> None:
-        # Distances ignore the level. Without it, a constant shrinks to exact zeros.
         if self.size is not None:
-            series = aggregate(series - series[:, :1], self.size + self._lost_steps)
+            series = shrink(series, self.size + self._lost_steps)
+            low, high = extremes(series)
+            # Distances ignore the level, which would use up float32's digits.
+            series = np.where(is_flat(low, high), 0, series - low)
         states = embed(series, self.dimension, self.delay)
         if self.threshold is not None and self.threshold_kind == "rate":
             draw_recurrences(states, self.threshold, images)
