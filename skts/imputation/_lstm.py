@@ -188,11 +188,11 @@ class LSTMImputer(TableImputer):
             (np.where(piece.reserved, np.nan, piece.values), piece.waves)
             for piece in _lstm_training.sample(pieces, rng, _SMOOTHER_CELLS)
         ]
-        seconds = None if self.origin_ is None else self.spacing_
-        smoother = Smoother.fit(lessons, seconds)
+        smoother = Smoother.fit(lessons, self._seconds_per_row)
         self.smoother_ = asdict(smoother)
 
         steps = _enough_steps(table) if self.steps == "auto" else int(self.steps)
+        del table, readings, lessons  # training needs the memory
         kinds = self.column_kinds_[scaling.column_of_channel]
         importance = np.where(kinds == _intervals.PLAIN, 1.0, 0.3)
         shape = (self.batch_size, int(self.architecture_["window"]))
@@ -212,7 +212,7 @@ class LSTMImputer(TableImputer):
             verbose=self.verbose,
             description=type(self).__name__,
         )
-        self._calibrate(pieces, rng)
+        self._calibrate(pieces, smoother, rng)
         return self
 
     def transform(self, X: Any) -> Any:
@@ -276,6 +276,10 @@ class LSTMImputer(TableImputer):
     def _network(self) -> Network:
         return Network(_lstm_network.build, **self.architecture_)
 
+    @property
+    def _seconds_per_row(self) -> float | None:
+        return None if self.origin_ is None else self.spacing_
+
     def _size_network(self, n_channels: int) -> None:
         window = int(self.window + -self.window % _lstm_network.ROWS_PER_STEP)
         rows = max(self.batch_size, 64) * window
@@ -311,15 +315,31 @@ class LSTMImputer(TableImputer):
             around = slice(start, min(rows.stop + _MARGIN_ROWS, series.stop))
             inner = slice(rows.start - start, rows.stop - start)
             readings = table.readings[around]
-            terms, spans = self._terms(scaling.encode(readings), table.waves[around])
+            values, waves = scaling.encode(readings), table.waves[around]
+            terms, spans = self._terms(values, waves, Smoother(**self.smoother_))
+            if self._is_unfamiliar(readings):
+                # Far from what they learned, the models do worse than straight
+                # lines. A linear model of these rows alone does better.
+                own = Smoother.fit([(values, waves)], self._seconds_per_row)
+                own_terms, own_spans = self._terms(values, waves, own)
+                seen = ~np.isnan(values).all(axis=0)
+                terms[:, seen] = own_terms[:, seen] * [1, 1, 0]
+                spans = np.maximum(spans, own_spans * seen)
             scores, reach = combine(terms[inner], spans[:, inner], self.trust_, scaling)
             fills = self._wrap_angles(np.clip(scaling.from_scores(scores), low, high))
             group = _intervals.groups(readings, self.column_kinds_)
             yield rows, fills, reach, group[inner]
 
-    def _terms(self, values: Channels, waves: Channels) -> tuple[Channels, Channels]:
+    def _is_unfamiliar(self, readings: Floats) -> bool:
+        """Tell whether a column often leaves the range seen in ``fit``."""
+        outside = (readings < self.ranges_[:, 0]) | (readings > self.ranges_[:, 1])
+        often = outside.sum(axis=0) > 0.05 * (~np.isnan(readings)).sum(axis=0) + 2
+        return bool(often[self._periods == 0].any())
+
+    def _terms(
+        self, values: Channels, waves: Channels, smoother: Smoother
+    ) -> tuple[Channels, Channels]:
         """Return straight lines and the two corrections to them, then the reach."""
-        smoother = Smoother(**self.smoother_)
         fill, features = _lstm_network.describe_cells(values, waves, smoother)
         outputs = _lstm_network.run(self._network, self.weights_, features)
         line = interpolate(values)
@@ -329,7 +349,9 @@ class LSTMImputer(TableImputer):
             reach * _lstm_network.expected_error(features),
         )
 
-    def _calibrate(self, pieces: list[Piece], rng: np.random.Generator) -> None:
+    def _calibrate(
+        self, pieces: list[Piece], smoother: Smoother, rng: np.random.Generator
+    ) -> None:
         """Hide the reserved readings, to weigh each model and size the intervals."""
         scaling = Scaling(**self.scaling_)
         n_columns = len(self.columns_)
@@ -341,7 +363,7 @@ class LSTMImputer(TableImputer):
                 truth = np.where(hidden & piece.reserved, piece.values, np.nan)
                 rows = ~np.isnan(truth).all(axis=1)
                 if rows.any():
-                    terms, spans = self._terms(values, piece.waves)
+                    terms, spans = self._terms(values, piece.waves, smoother)
                     group = _intervals.groups(values[:, :n_columns], self.column_kinds_)
                     spans = spans.swapaxes(0, 1)
                     trials.append((truth[rows], terms[rows], spans[rows], group[rows]))

@@ -22,7 +22,9 @@ _LEAST_NOISE = 1e-4
 # Ridge penalties for a channel's own past, for other channels and for the calendar.
 _PENALTIES = [
     (own, other, calendar)
-    for own, other in itertools.product([0.01, 1, 100], [0.01, 1, 10, 100, 1e3, 1e5])
+    for own, other in itertools.product(
+        [0.01, 1, 100, 1e5], [0.01, 1, 10, 100, 1e3, 1e5]
+    )
     for calendar in (10, 1e4)
     if own <= other and (own >= 1 or other < 1)
 ]

@@ -73,6 +73,13 @@ def test_pieces_of_a_long_series_join_up(imputer, monkeypatch):
     ).all()
 
 
+def test_a_season_that_fit_never_saw(imputer):
+    shift = pd.Series(0.0, TRUTH.columns)
+    shift[["temperature", "O3"]] = 60, 500
+    filled = imputer.transform(TABLE + shift) - shift
+    assert error(filled).mean() < 0.75 * error(TABLE.interpolate().bfill()).mean()
+
+
 def test_a_ramp():
     X = np.array([[0, 1, nan, 3, 4, 5, 6, nan, 8]]).T
     assert_allclose(tiny().fit_transform(X).ravel(), range(9), atol=0.1)
