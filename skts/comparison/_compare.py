@@ -1,7 +1,7 @@
 """Scoring many estimators on the same folds."""
 
 import warnings
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from numbers import Integral
 from typing import Any
 
@@ -23,7 +23,7 @@ from skts._series import read_series
 from skts.comparison._classifier import SktimeClassifier
 from skts.comparison._folds import Fold, make_folds
 from skts.comparison._imputer import SktimeImputer
-from skts.comparison._jobs import is_imputer, is_search
+from skts.comparison._jobs import classifies, is_imputer, is_search
 from skts.imputation import make_gap_scorer
 
 
@@ -72,9 +72,9 @@ def compare(
         - station tables: each fold trains on the past and tests on what follows;
         - traces: whole traces, or runs of time if there are fewer traces than folds.
     scoring : str, callable, list or dict, optional
-        As in :func:`~sklearn.model_selection.cross_validate`. By default,
-        :func:`~skts.imputation.make_gap_scorer` for imputers, and otherwise each
-        estimator's ``score``.
+        As in :func:`~sklearn.model_selection.cross_validate`. By default, accuracy
+        for classifiers and :func:`~skts.imputation.make_gap_scorer` for imputers.
+        With no ``y``, a search that has no scorer of its own uses the first of these.
     groups : array-like, optional
         Rows of one group, such as one person, stay in one fold, in searches too.
     n_jobs : int, optional
@@ -105,8 +105,8 @@ def compare(
     {'Bayes': 0.95, 'guess': 0.33}
     """
     candidates = _read_candidates(estimators)
-    if scoring is None and any(map(is_imputer, candidates.values())):
-        scoring = make_gap_scorer()
+    if scoring is None:
+        scoring = _default_scoring(candidates.values(), y)
     check_scoring(DummyClassifier(), scoring)  # a wrong name is no candidate's fault
     if _is_long_panel(X, y):
         X = read_series(X).series
@@ -156,6 +156,18 @@ def _adapt(estimator: Any) -> Any:
     return estimator
 
 
+def _default_scoring(estimators: Collection[Any], y: Any) -> Any:
+    """Choose one measure for all, since a search's ``score`` may be any."""
+    if not any(map(classifies, estimators)):
+        return make_gap_scorer() if any(map(is_imputer, estimators)) else None
+    if y is None:
+        raise ValueError(
+            "Classifiers need y to be scored. For traces that hold their true stay "
+            "numbers, you can set scoring=make_stay_scorer() instead."
+        )
+    return "accuracy"
+
+
 def _is_long_panel(X: Any, y: Any) -> bool:
     """Tell whether rows are time steps of labelled series, which folds cannot index."""
     is_long = isinstance(X, pd.DataFrame) and X.index.nlevels == 2
@@ -168,17 +180,24 @@ def _run(
     """Score one candidate on one fold, or say why it could not be done."""
     try:
         if is_search(estimator):
-            train = [
-                a if a is None else _safe_indexing(a, fold[0]) for a in (X, y, groups)
-            ]
-            inner_folds = make_folds(estimator.cv, [estimator], *train)
-            estimator = clone(estimator).set_params(cv=inner_folds)
+            estimator = _nest(estimator, fold[0], X, y, groups, scoring)
         result = cross_validate(
             estimator, X, y, cv=[fold], scoring=scoring, error_score="raise"
         )
     except Exception as error:
         return {"error": f"{type(error).__name__}: {error}"}
     return {name: values[0] for name, values in result.items()}
+
+
+def _nest(search: Any, train: Any, X: Any, y: Any, groups: Any, scoring: Any) -> Any:
+    """Return a copy of the search, set up to run within the rows ``train``."""
+    parts = [a if a is None else _safe_indexing(a, train) for a in (X, y, groups)]
+    search = clone(search).set_params(cv=make_folds(search.cv, [search], *parts))
+    if search.scoring is None and y is None:
+        # Its own scores could all be NaN, and it would then take the first setting.
+        first = next(iter(scoring.values())) if isinstance(scoring, dict) else scoring
+        search.set_params(scoring=first)
+    return search
 
 
 def _tabulate(rows: list[dict[str, Any]]) -> pd.DataFrame:

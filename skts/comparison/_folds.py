@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from sklearn.base import BaseEstimator, is_classifier
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
@@ -16,7 +15,7 @@ from sklearn.model_selection import (
     check_cv,
 )
 
-from skts.comparison._jobs import final_step, is_imputer, is_stay_classifier
+from skts.comparison._jobs import classifies, final_step, is_imputer, is_stay_classifier
 from skts.imputation._frames import as_frame as as_table
 from skts.imputation._times import read_times
 from skts.stays._traces import Traces, as_frame
@@ -32,7 +31,7 @@ def make_folds(
         return list(check_cv(cv).split(X, y, groups))
     n_folds = 5 if cv is None else int(cv)
     detectors = [final_step(one) for one in estimators if is_stay_classifier(one)]
-    stratify = not detectors and any(map(_classifies, estimators))
+    stratify = not detectors and any(map(classifies, estimators))
     if groups is not None:
         splitter = StratifiedGroupKFold if stratify else GroupKFold
         return list(splitter(n_folds).split(X, y, groups))
@@ -41,11 +40,6 @@ def make_folds(
     if not stratify and any(map(is_imputer, estimators)):
         return _time_folds(X, n_folds)
     return list(check_cv(n_folds, y, classifier=stratify).split(X, y))
-
-
-def _classifies(estimator: Any) -> bool:
-    step = final_step(estimator)
-    return isinstance(step, BaseEstimator) and is_classifier(step)
 
 
 def _read_traces(detectors: list[Any], X: Any) -> Traces:

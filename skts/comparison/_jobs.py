@@ -24,6 +24,12 @@ def final_step(estimator: Any) -> Any:
     return estimator
 
 
+def classifies(estimator: Any) -> bool:
+    """Tell whether the estimator is a classifier, without raising if it is nothing."""
+    step = final_step(estimator)
+    return isinstance(step, BaseEstimator) and is_classifier(step)
+
+
 def is_stay_classifier(estimator: Any) -> bool:
     """Tell whether the estimator's rows are the events of traces."""
     return isinstance(final_step(estimator), BaseStayClassifier)

@@ -51,10 +51,11 @@ class NeedsFirstRow(ClassifierMixin, BaseEstimator):
     def fit(self, X, y):
         if X[0, 0] != 0:
             raise RuntimeError("no first row")
+        self.classes_ = np.unique(y)
         return self
 
-    def score(self, X, y):
-        return 0.25
+    def predict(self, X):
+        return np.array([0, 0, 1, 0])
 
 
 @pytest.mark.parametrize("n_jobs", [None, 2])
@@ -95,6 +96,12 @@ def test_sktime_classifiers_and_panels_are_taken_as_they_are(data, mtype):
     assert table["error"].isna().all()
     expected = cross_validate(KNeighborsClassifier(1), X, y)["test_score"]
     assert_allclose(table["test_score"][:5], expected)
+
+
+def test_a_search_is_measured_as_the_others_are_whatever_it_tunes_for(data):
+    search = GridSearchCV(LogisticRegression(), {}, scoring="neg_log_loss", cv=2)
+    scores = compare({"a": LogisticRegression(), "b": search}, *data)["test_score"]
+    assert_allclose(scores[:5], scores[5:])
 
 
 def test_failures_are_reported_and_the_rest_is_kept():
@@ -147,6 +154,13 @@ def test_traces_stay_whole_in_outer_and_inner_folds(form):
         assert len(part) == X["id"].isin(list(part["id"])).sum()
 
 
+def test_without_labels_a_search_tunes_by_the_scorer_given():
+    search = GridSearchCV(QuickBoxClassifier(), {"radius": [1e6, 250]}, cv=2)
+    scoring = {"count": make_stay_scorer()}
+    table = compare({"search": search}, traces(4)[0], cv=2, scoring=scoring)
+    assert table["test_count"].tolist() == [1, 1]
+
+
 def test_one_trace_is_cut_into_runs_of_time():
     X, y = traces(1)
     seen = Recorder()
@@ -182,6 +196,7 @@ def test_groups_hold_in_outer_and_inner_folds(data, inner_cv):
         ({"estimators": [DummyClassifier()]}, "must name"),
         ({"estimators": [("a", DummyClassifier())] * 2}, "must differ"),
         ({"scoring": "acuracy"}, "scoring"),
+        ({"y": None}, "need y"),
         ({"y": [0, 1]}, "inconsistent numbers"),
         ({"cv": iter([])}, "no folds"),
         ({"X": np.empty((0, 6)), "y": []}, "0 sample"),
