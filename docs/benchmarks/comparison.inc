@@ -1,0 +1,82 @@
+Comparing and scaling out
+-------------------------
+
+.. _stay_ranking:
+
+Every stay classifier, ranked
+~~~~~~~~~~~~~~~~~~~~~~~~~~~~~
+
+.. code-block:: console
+
+   $ python benchmarks/comparison_stays.py three_stays.npz any_stays.npz \
+         any_stays_sparse.npz --diary staga_excerpt.csv
+
+The three files hold 500 one-day traces each, drawn with the generator of
+``m-salewski/stay_classification``. A fourth set is 200 traces in degrees from
+:func:`~skts.datasets.make_traces`, with 2% wild fixes and silences. Every classifier
+is at its defaults, and the networks learn from their own generated traces with seed 0.
+
+.. csv-table::
+   :header-rows: 1
+
+   Classifier, Count match, Unrefined, Segment precision, Segment recall, Travel F1, Diary, Events/s
+   Optimal, .983, .885, .990, .998, .928, .933, 4.8 M
+   Bounding Box, .978, .930, .990, .998, .927, .918, 11 M
+   Metric Box, .974, .944, .990, .998, .927, .898, 25 M
+   Quick Box, .972, .882, .990, .997, .927, .898, 25 M
+   YOLO-style, .967, .941, .989, .998, .925, .813, 270 k
+   WaveNet-style, .966, .875, .990, .998, .927, .813, 380 k
+   Gaussian process, .966, .729, .988, .996, .913, .881, 130 k
+   Change points, .962, .897, .990, .998, .926, .869, 1.4 M
+   DBSCAN, .952, .474, .988, .993, .915, .869, 190 k
+   Piecewise linear, .922, .754, .990, .996, .916, .823, 73 k
+
+Count match, segment precision and recall (weighted by duration) and travel F1 are means
+over the four sets. "Unrefined" is count match with every refinement step off but the
+removal of wild fixes: the shared steps account for much of each score, and their
+constants were chosen with these data in view. "Diary" is event F1 at 120 s and 50 m on
+697 real fixes that Spang et al. labelled (``RGreinacher/Stop-Go-Classifier``). Speed is
+that of ``label_stays`` over the four sets, after a first call.
+
+.. _dask_benchmark:
+
+100 million events on Dask
+~~~~~~~~~~~~~~~~~~~~~~~~~~
+
+.. code-block:: console
+
+   $ python benchmarks/comparison_dask.py scratch_folder
+
+:class:`~skts.stays.QuickBoxClassifier` finds 275,081 stays in 100,649,483 generated
+events, 3.0 GiB as a pandas table. They lie in 50 Parquet files split by time, so every
+trace is spread over all of them. The cluster is two one-thread workers on the same
+machine, capped at 2 GiB each. In the last run one is killed after 60% of the tasks,
+and Dask starts another. Times include reading the files, and the workers' CPU time
+includes their start.
+
+.. list-table::
+   :header-rows: 1
+
+   * - Run
+     - CPU s
+     - Wall s
+     - Peak GiB of a worker
+     - Table of stays
+   * - pandas, one process
+     - 18
+     - 24
+     -
+     -
+   * - Dask
+     - 50
+     - 34
+     - 1.34
+     - identical
+   * - Dask, a worker killed
+     - 99
+     - 144
+     - 1.83
+     - identical
+
+Where the table fits in memory, pandas is the faster: Dask pays for moving rows between
+workers, and a death makes it move them all again.
