@@ -36,7 +36,7 @@ class SktimeClassifier(ClassifierMixin, BaseEstimator):
         The number of channels of each series.
     n_features_in_ : int
         The length of the series in ``fit``, if they all had the same.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of str
         The column names in ``fit``, if they were all strings.
 
     See Also

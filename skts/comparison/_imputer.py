@@ -39,7 +39,7 @@ class SktimeImputer(TableImputer):
         The columns that had no reading in ``fit``. They stay missing.
     n_features_in_ : int
         The number of columns in ``fit``.
-    feature_names_in_ : ndarray of shape (n_features_in_,)
+    feature_names_in_ : ndarray of str
         The column names in ``fit``, if they were all strings.
 
     See Also
