@@ -9,6 +9,7 @@ from estimators import make, series
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skts._neural import Network, Optimizer, _prediction, _training, predict, train
+from skts._neural._network import reseed
 
 
 def build_line(keras, seeds):
@@ -110,3 +111,30 @@ def test_many_architectures_raise_no_alarm_about_retracing(caplog):
     for units in range(1, 7):
         make("CNNClassifier", dense_units=units, epochs=1).fit(X, y).predict(X)
     assert "retracing" not in caplog.text
+
+
+def build_every_layer(keras, seeds):
+    layers = keras.layers
+    lstm = layers.LSTM(
+        2,
+        kernel_initializer=seeds.glorot(),
+        recurrent_initializer=seeds.orthogonal(),
+        seed=seeds(),
+    )
+    return keras.Sequential(
+        [
+            keras.Input((4, 2)),
+            layers.Conv1D(3, 2, kernel_initializer=seeds.glorot()),
+            layers.Bidirectional(lstm),
+            layers.Dropout(0.5, seed=seeds()),
+            layers.Dense(1, kernel_initializer=seeds.glorot()),
+        ]
+    )
+
+
+def test_a_reseeded_model_equals_one_built_with_that_seed():
+    network = Network(build_every_layer)
+    model = network.build()
+    reseed(model, 7)
+    for reused, new in zip(model.variables, network.build(7).variables, strict=True):
+        assert_array_equal(reused.numpy(), new.numpy())

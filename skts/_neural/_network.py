@@ -11,6 +11,8 @@ from skts._neural._keras import load_keras
 
 Weights = list[NDArray[Any]]
 
+_KERNELS = {"kernel": "kernel_initializer", "recurrent_kernel": "recurrent_initializer"}
+
 
 class Seeds:
     """A source of seeds for one network, so that no global generator is used."""
@@ -50,3 +52,22 @@ class Network:
     def build(self, seed: int = 0) -> Any:
         """Return a new, untrained Keras model."""
         return self.builder(load_keras(), Seeds(seed), **dict(self.settings))
+
+
+def reseed(model: Any, seed: int) -> None:
+    """Give a model built with seed 0 the random state of one built with ``seed``.
+
+    Building anew would be simpler, but TensorFlow never frees a variable's kernels.
+    """
+    layers = model._flatten_layers()  # unlike model.layers, this has recurrent cells
+    old, new = Seeds(0), Seeds(seed)
+    # No layer takes more than three seeds: two kernels and a generator.
+    successor = {old(): new() for _ in range(3 * len(layers))}
+    for layer in layers:
+        for name, initializer_name in _KERNELS.items():
+            used: Any = getattr(layer, initializer_name, None)
+            if hasattr(layer, name) and hasattr(used, "seed"):
+                kernel = getattr(layer, name)
+                kernel.assign(type(used)(seed=successor[used.seed])(kernel.shape))
+        if hasattr(layer, "seed_generator"):
+            layer.seed_generator.state.assign([successor[layer.seed], 0])

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skts._neural._keras import load_keras, without_retracing_warning
-from skts._neural._network import Network, Weights
+from skts._neural._network import Network, Weights, reseed
 from skts._neural._optimizer import Optimizer
 from skts._neural._scikeras import fit_chunks
 from skts._progress import progress_bar
@@ -40,7 +40,6 @@ class _Trainer:
         def loss_of_flat_targets(targets: Any, outputs: Any) -> Any:
             return loss(ops, ops.reshape(targets, (-1, *target_shape)), outputs)
 
-        self.network = network
         self.lock = threading.Lock()
         self.model = network.build()
         self.model.compile(
@@ -50,14 +49,14 @@ class _Trainer:
             jit_compile=jit_compile,
         )
         self.model.optimizer.build(self.model.trainable_variables)
-        self._optimizer_start = [v.numpy() for v in self.model.optimizer.variables]
+        variables = [*self.model.variables, *self.model.optimizer.variables]
+        self._start = [(variable, variable.numpy()) for variable in variables]
 
     def restart(self, seed: int) -> None:
         """Put weights, dropout's generators and the optimizer as in a new model."""
-        fresh = self.network.build(seed).variables
-        for variable, value in zip(self.model.variables, fresh, strict=True):
+        for variable, value in self._start:
             variable.assign(value)
-        self.model.optimizer.set_weights(self._optimizer_start)
+        reseed(self.model, seed)
 
 
 _trainer = functools.lru_cache(maxsize=16)(_Trainer)
