@@ -75,15 +75,16 @@ def measure(model: Any, data: Split) -> dict[str, float]:
     }
 
 
-def inception_seconds(data: Split) -> float:
-    """Extrapolate sktime's default number of epochs from a few, less the first."""
+def inception_seconds(folder: Path) -> float:
+    """Time a few epochs on ECG200, and scale to all epochs and all training values."""
     from keras.callbacks import LambdaCallback
 
-    X, y, _, _ = zero_padded(data)
+    X, y, _, _ = load_ucr(folder, "ECG200")
     ends: list[float] = []
     clock = LambdaCallback(on_epoch_end=lambda *_: ends.append(time.process_time()))
     InceptionTimeClassifier(n_epochs=1 + TIMED_EPOCHS, callbacks=[clock]).fit(X, y)
-    return np.diff(ends).min() * InceptionTimeClassifier().n_epochs
+    n_values = sum(load_ucr(folder, name)[0].size for name in UCR_SETS.split())
+    return np.diff(ends).min() * InceptionTimeClassifier().n_epochs * n_values / X.size
 
 
 def main() -> None:
@@ -102,9 +103,6 @@ def main() -> None:
             row = {"set": name, "method": method, "seed": model.random_state}
             rows.append(row | measure(model, data))
             print(rows[-1], flush=True)
-        if folder:
-            seconds = inception_seconds(data)
-            rows.append({"set": name, "method": "InceptionTime", "seconds": seconds})
 
     table = pd.DataFrame(rows)
     print(table.pivot_table("accuracy", "set", "method").round(4))
@@ -115,7 +113,9 @@ def main() -> None:
         ["accuracy", "confidence", "log loss"]
     ].mean()
     by_set["gap"] = (by_set["confidence"] - by_set["accuracy"]).abs()
-    print(by_set.groupby("method").mean().round(4))
+    print(by_set.groupby("method").mean().round(4), flush=True)
+    if folder:
+        print(f"InceptionTime, extrapolated: {inception_seconds(folder):.0f} s")
 
 
 if __name__ == "__main__":
