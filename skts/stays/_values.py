@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skts.stays._dates import parse_dates
-from skts.stays._events import Floats
+from skts._numbers import as_text, read_numbers
+from skts._dates import as_text, parse_dates
 
 Duration = float | str | datetime.timedelta | np.timedelta64
 
@@ -35,21 +35,6 @@ def to_seconds(duration: Duration, name: str) -> float:
     return seconds
 
 
-def read_numbers(column: pd.Series) -> Floats:
-    """Return a column as floats, with NaN where it is blank."""
-    if column.dtype.kind in "mMc":
-        raise ValueError(f"Column {column.name!r} holds {column.dtype}, not reals.")
-    if column.dtype == np.float64:
-        return column.to_numpy()
-    if column.dtype.kind not in "iufb":
-        text = _as_text(column).str.replace("\N{MINUS SIGN}", "-", regex=False)
-        column = _with_decimal_points(text)
-    try:
-        return column.to_numpy(dtype=np.float64, na_value=np.nan)
-    except ValueError as error:
-        raise ValueError(f"Column {column.name!r} must be numbers: {error}") from None
-
-
 def read_times(column: pd.Series) -> pd.Series:
     """Return a column as NumPy numbers, datetimes or timedeltas."""
     if isinstance(column.dtype, pd.ArrowDtype) and column.dtype.kind in "Mm":
@@ -63,7 +48,7 @@ def read_times(column: pd.Series) -> pd.Series:
         column = column.infer_objects()
         if column.dtype.kind in "Mm":
             return column
-        text = _as_text(column)
+        text = as_text(column)
         if not text.dropna().head(1).str.fullmatch(r"[-+]?[\d.,]+([eE].*)?").all():
             return parse_dates(text)
     return pd.Series(read_numbers(column), name=column.name, copy=False)
@@ -87,21 +72,3 @@ def count_ticks(times: pd.Series, unit: str | None) -> tuple[Any, int]:
         "and no recent date in a finer unit. Set time_unit, or convert them with "
         "pandas.to_datetime."
     )
-
-
-def _as_text(column: pd.Series) -> pd.Series:
-    text = column.astype("string").str.strip()
-    return text.mask(text == "")
-
-
-def _with_decimal_points(text: pd.Series) -> pd.Series:
-    has_comma = text.str.contains(",", regex=False, na=False)
-    if not has_comma.any():
-        return text
-    could_be_thousands = text[has_comma].str.fullmatch(r"[-+]?[1-9]\d{0,2}(,\d{3})+")
-    if could_be_thousands.all() or text.str.contains(".", regex=False).any():
-        raise ValueError(
-            f"In column {text.name!r}, the comma in {text[has_comma].iloc[0]!r} could "
-            "mark decimals or thousands. Read the file with decimal= or thousands=."
-        )
-    return text.str.replace(",", ".", regex=False)
