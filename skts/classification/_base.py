@@ -5,15 +5,13 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, compute_class_weight
-from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import assert_all_finite, column_or_1d
+from sklearn.utils import Tags
 
 from skts._base import Interval, StrOptions
 from skts._series import Floats
+from skts.classification._labels import check_spelling, read_labels, weigh_classes
 
 COUNT = Interval(Integral, 1, None, closed="left")
 
@@ -46,25 +44,12 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
             raise ValueError(
                 f"{name} requires y to be passed, but the target y is None."
             )
-        y = column_or_1d(y, warn=True)
-        if (missing := np.flatnonzero(pd.isna(y))).size:
-            raise ValueError(
-                f"The label of sample {missing[0]} is missing. Input y contains NaN."
-            )
-        if len(y) != n_samples:
-            raise ValueError(f"X has {n_samples} samples, but y has {len(y)} labels.")
-        assert_all_finite(y, input_name="y")
-        check_classification_targets(y)
+        y = read_labels(y, n_samples)
         self.classes_, codes = np.unique(y, return_inverse=True)
         if len(self.classes_) < 2:
             raise ValueError(f"{name} needs two or more classes, but y has one class.")
-        weights = compute_class_weight(self.class_weight, classes=self.classes_, y=y)
-        if not (np.isfinite(weights).all() and weights.min() >= 0 and weights.any()):
-            raise ValueError(
-                "class_weight must be finite, not negative and not all zero, but is "
-                f"{self.class_weight}."
-            )
-        return codes, weights
+        check_spelling(self.classes_)
+        return codes, weigh_classes(self.class_weight, self.classes_, codes)
 
     def predict(self, X: Any) -> NDArray[Any]:
         """Predict the most probable class.

@@ -7,11 +7,11 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import log_softmax, softmax
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from skts._base import Interval, draw_seed, fit_method
 from skts._neural import Network, Optimizer, Seeds, Weights, predict, train
-from skts._series import Floats
+from skts._series import Floats, as_floats, check_columns
 from skts.classification._base import (
     COUNT,
     NetworkClassifier,
@@ -284,20 +284,20 @@ class CNNClassifier(NetworkClassifier):
         return softmax(self._logits(self.weights_, pixels), axis=1)
 
     def _validate_images(self, X: Any, *, reset: bool) -> Floats:
-        array = check_array(
-            X,
-            allow_nd=True,
-            dtype=[np.float64, np.float32],
-            estimator=self,
-            input_name="X",
-        )
+        array = as_floats(X)
         if array.ndim > 4 or not array.size:
             raise ValueError(
                 "Images must be (samples, channels, height, width), with at least one "
                 f"pixel, but X has shape {array.shape}."
             )
+        if array.ndim == 4 and array.shape[3] <= 4 and min(array.shape[1:3]) >= 8:
+            raise ValueError(
+                f"X has shape {array.shape}, which looks like images with their "
+                "channels last. Pass np.moveaxis(X, -1, 1)."
+            )
+        assert_all_finite(array, input_name="X")
         if array.ndim == 2:
-            validate_data(self, X, reset=reset, skip_check_array=True)
+            check_columns(self, X, reset=reset)
         shape = (1,) * (4 - array.ndim) + array.shape[1:]
         if reset:
             self.image_shape_ = shape

@@ -154,7 +154,7 @@ class ImagingClassifier(NetworkClassifier):
             The fitted classifier.
         """
         self._check_filters()
-        panel = validate_series(self, X, reset=True)
+        panel = validate_series(self, X, y, reset=True)
         codes, self.class_weight_ = self._fit_labels(y, len(panel))
         rng = np.random.default_rng(draw_seed(self.random_state))
         sampled = rng.permutation(len(panel))[:_SAMPLED_SERIES]

@@ -1,5 +1,7 @@
 """Standardising the channels of images and series."""
 
+from collections.abc import Iterable
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -7,8 +9,10 @@ from skts._memory import check_memory
 from skts._series import Floats, Panel
 
 _BLOCK_PIXELS = 2**20
-# Far beyond any training image, yet small enough that float32 sums stay finite.
-_LARGEST_SCORE = 1e9
+# Beyond any ordinary value, yet small enough for a wild one to be trained on.
+_LARGEST_SCORE = 1e3
+# A sample with this many times the range of most others would flatten them.
+_WILD_RANGE = 1e3
 
 
 def _blocks(images: Floats, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
@@ -16,8 +20,18 @@ def _blocks(images: Floats, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
     return np.split(rows, range(most, len(rows), most))
 
 
+def _is_ordinary(samples: Iterable[Floats]) -> NDArray[np.bool_]:
+    """Tell which samples have no wild value, such as a file's mark for "missing"."""
+    flat = (sample.reshape(len(sample), -1) for sample in samples)
+    ranges = np.array([x.max(axis=1) / 2 - x.min(axis=1) / 2 for x in flat])
+    usual = np.quantile(ranges, 0.8, axis=0, method="lower")
+    is_wild = ((ranges / _WILD_RANGE > usual) & (usual > 0)).any(axis=1)
+    return ~is_wild | is_wild.all()
+
+
 def channel_moments(images: Floats, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
     """Return each channel's mean and spread in ``images[rows]``, at any magnitude."""
+    rows = rows[_is_ordinary(images[row] for row in rows)]
     blocks, axes = _blocks(images, rows), (0, 2, 3)
     unit = np.max([np.abs(images[b]).max(axes, keepdims=True) for b in blocks], axis=0)
     unit = np.where(unit > 0, unit, 1).astype(np.float64)
@@ -45,6 +59,7 @@ def _all_steps(panel: Panel) -> Floats:
 
 def series_moments(panel: Panel) -> tuple[Floats, Floats]:
     """Return each channel's mean and spread over all series and steps."""
+    panel = panel.take(np.flatnonzero(_is_ordinary(panel.series)))
     return channel_moments(_all_steps(panel)[None, :, None], np.arange(1))
 
 

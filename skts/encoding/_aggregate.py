@@ -22,7 +22,9 @@ def overlaps(
 ) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
     """Return each (sample, part) that overlap, and the share of the part covered."""
     # On a ruler of length * size ticks, every boundary is a whole number.
-    cuts = np.union1d(np.arange(length + 1) * size, np.arange(size + 1) * length)
+    inner = np.arange(size) * length
+    cuts = np.concatenate([np.arange(length + 1) * size, inner[inner % size != 0]])
+    cuts.sort(kind="stable")
     return cuts[:-1] // size, cuts[:-1] // length, np.diff(cuts) / length
 
 
@@ -55,6 +57,27 @@ def shrink(series: Floats, size: int) -> Floats:
     shrunk = np.empty((len(series), size))
     for some in pieces(*series.shape):
         shrunk[some] = aggregate(series[some].astype(np.float64, copy=False), size)
+    return shrunk
+
+
+def shrink_unequal(panel: Panel, size: int) -> Floats:
+    """Aggregate series of many lengths in float64, with no weights for each length."""
+    lengths = panel.lengths
+    shrunk = np.empty((len(panel), panel.n_channels, size))
+    for some in pieces(len(panel), max(int(lengths.mean()) // 4, 4 * size)):
+        # The last part ends on these spare values, which it gives no weight.
+        parts = [*panel.series[some], np.zeros((panel.n_channels, 2))]
+        values = np.concatenate(parts, axis=1)
+        # On a ruler of size ticks to a sample, a part is as wide as its series is long.
+        widths = np.repeat(lengths[some], size)
+        samples, ticks = np.divmod(np.append(0, widths.cumsum()), size)
+        first, last = samples[:-1], samples[1:]
+        bounds = np.column_stack([first + 1, last]).ravel()
+        whole = np.add.reduceat(values, bounds, axis=1)[:, ::2] * (last > first + 1)
+        means = whole * (size / widths)
+        means += values[:, first] * np.minimum((size - ticks[:-1]) / widths, 1)
+        means += values[:, last] * (ticks[1:] * (last > first) / widths)
+        shrunk[some] = means.reshape(panel.n_channels, -1, size).swapaxes(0, 1)
     return shrunk
 
 
@@ -117,6 +140,9 @@ class PiecewiseAggregate(SizedEncoder):
         self._check_width(panel)
         size = out.shape[-1]
         out = out.reshape(len(out), panel.n_channels, size)
+        if panel.length is None:
+            out[:] = shrink_unequal(panel, size)
+            return
         for rows, block in panel.blocks(max(len(out) // 6, 2**10 // out[0].size, 1)):
             out[rows] = aggregate(block, size)
 

@@ -2,7 +2,7 @@
 
 import math
 from abc import ABCMeta, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from numbers import Integral
 from typing import Any, Self
 
@@ -19,6 +19,7 @@ from skts._series import Floats, Panel, validate_series
 
 # Work is cut into pieces of about this many values, which stay in the CPU's cache.
 CACHED_VALUES = 2**15
+_WHOLE = [(slice(None), slice(None))]
 
 
 class BaseEncoder(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
@@ -36,7 +37,6 @@ class BaseEncoder(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
     def _encode(self, panel: Panel, out: Floats) -> None:
         """Write each series' output into its row of ``out``."""
 
-    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Check the series and settle the shape of the output.
 
@@ -44,16 +44,39 @@ class BaseEncoder(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         ----------
         X : array-like, list of arrays or sktime panel
             Series, as ``(series, time)`` or ``(series, channels, time)``.
-        y : None
-            Ignored.
+        y : array-like, optional
+            Only checked for being left in ``X``, or in another order.
 
         Returns
         -------
         self : object
             The fitted encoder.
         """
-        self.output_shape_ = self._fit(validate_series(self, X, reset=True))
+        self._fit_and_read(X, y)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Floats:
+        """Fit, and encode the same series.
+
+        Parameters
+        ----------
+        X : array-like, list of arrays or sktime panel
+            Series, as ``(series, time)`` or ``(series, channels, time)``.
+        y : array-like, optional
+            Only checked for being left in ``X``, or in another order.
+
+        Returns
+        -------
+        encoded : ndarray of shape (series, *output_shape_)
+            As ``transform`` returns it.
+        """
+        return self._transform(self._fit_and_read(X, y))
+
+    @fit_method
+    def _fit_and_read(self, X: Any, y: Any) -> Panel:
+        panel = validate_series(self, X, y, reset=True)
+        self.output_shape_ = self._fit(panel)
+        return panel
 
     def transform(self, X: Any) -> Floats:
         """Encode each series.
@@ -68,14 +91,16 @@ class BaseEncoder(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         encoded : ndarray of shape (series, *output_shape_)
             With ``flatten``, one row per series. float32 input stays float32.
         """
-        panel = self._validate_fitted(X)
-        shape = (len(panel), *self.output_shape_)
+        return self._transform(self._validate_fitted(X))
+
+    def _transform(self, panel: Panel) -> Floats:
+        shape, dtype = (len(panel), *self.output_shape_), panel.dtype
         check_memory(
-            math.prod(shape) * panel.dtype.itemsize,
-            f"An output of shape {shape}",
+            math.prod(shape) * dtype.itemsize,
+            "The encoded series",
             "Set a lower size, or transform fewer series at a time.",
         )
-        out = np.empty(shape, panel.dtype)
+        out = np.empty(shape, dtype)
         self._encode(panel, out)
         return out.reshape(len(out), -1) if self.flatten else out
 
@@ -158,18 +183,24 @@ class ImageEncoder(SizedEncoder):
         """How much narrower than its series a full-size image is."""
         return 0
 
+    def _equalize(self, panel: Panel) -> Panel:
+        """Bring unequal series to one length, if drawing would do so anyway."""
+        return panel
+
     def _fit(self, panel: Panel) -> tuple[int, ...]:
         width = self._width(panel, self._lost_steps)
         return panel.n_channels, width, width
 
     def _encode(self, panel: Panel, out: Floats) -> None:
         self._check_width(panel, self._lost_steps)
+        if panel.length is None:
+            panel = self._equalize(panel)
         # Scratch space is a few copies of a shrunk block; keep it small beside out.
         block_values = min(max(out.size // 64, CACHED_VALUES // 4), CACHED_VALUES)
         most = max(block_values // out.shape[-1], 1)
         for rows, block in panel.blocks(most):
             images = out[rows]
-            for channel in range(panel.n_channels):
+            for channel in range(block.shape[1]):
                 self._draw(block[:, channel], channel, images[:, channel])
             if not isinstance(rows, slice):
                 out[rows] = images
@@ -181,14 +212,18 @@ def pieces(n_rows: int, row_values: int) -> Iterator[slice]:
     return (slice(start, start + most) for start in range(0, n_rows, most))
 
 
-def tiles(images: Floats) -> Iterator[tuple[slice, slice]]:
+def tiles(images: Floats) -> Iterable[tuple[slice, slice]]:
     """Cut a stack of images into (images, rows) pieces that stay in cache."""
+    if images.size <= CACHED_VALUES:
+        return _WHOLE
     n_images, height, width = images.shape
     n_rows = max(CACHED_VALUES // width, 1)
     n_whole = max(n_rows // height, 1)
-    for first in range(0, n_images, n_whole):
-        for top in range(0, height, n_rows):
-            yield slice(first, first + n_whole), slice(top, top + n_rows)
+    return (
+        (slice(first, first + n_whole), slice(top, top + n_rows))
+        for first in range(0, n_images, n_whole)
+        for top in range(0, height, n_rows)
+    )
 
 
 def multiply_into(images: Floats, left: Floats, right: Floats) -> None:

@@ -7,7 +7,13 @@ from sklearn.utils.validation import check_array, check_is_fitted
 
 from skts._base import StrOptions
 from skts._series import Floats, Panel
-from skts.encoding._aggregate import aggregate, extremes, is_flat, shrink
+from skts.encoding._aggregate import (
+    aggregate,
+    extremes,
+    is_flat,
+    shrink,
+    shrink_unequal,
+)
 from skts.encoding._base import ImageEncoder, SizedEncoder, multiply_into
 
 
@@ -106,11 +112,17 @@ class GramianAngularField(ImageEncoder):
             )
         shape = super()._fit(panel)
         if self.scaling == "fit":
-            blocks = (block.astype(np.float64) for _, block in panel.blocks(256))
-            shrunk = np.concatenate([aggregate(block, shape[-1]) for block in blocks])
+            if panel.length is None:
+                panel = Panel(shrink_unequal(panel, shape[-1]))
+            shrunk = panel.map(
+                lambda x: aggregate(x.astype(np.float64), shape[-1]), 256
+            )
             self.data_min_ = shrunk.min(axis=(0, 2))
             self.data_max_ = shrunk.max(axis=(0, 2))
         return shape
+
+    def _equalize(self, panel: Panel) -> Panel:
+        return Panel(shrink_unequal(panel, self.output_shape_[-1]))
 
     def _cosines(self, series: Floats, channel: int) -> Floats:
         series = shrink(series, self.output_shape_[-1])

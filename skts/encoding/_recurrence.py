@@ -8,7 +8,7 @@ import numpy as np
 
 from skts._base import Interval, StrOptions
 from skts._series import Floats, Panel
-from skts.encoding._aggregate import extremes, is_flat, shrink
+from skts.encoding._aggregate import extremes, is_flat, shrink, shrink_unequal
 from skts.encoding._base import ImageEncoder, SizedEncoder, tiles
 
 # Values within this power of two from 1 can be squared, even in float32.
@@ -17,6 +17,8 @@ _SAFE_EXPONENT = 30
 
 def embed(series: Floats, dimension: int, delay: int) -> list[Floats]:
     """Return each coordinate of the states ``(x[i], x[i + delay], ...)``."""
+    if dimension == 1:
+        return [series]
     n_states = series.shape[-1] - (dimension - 1) * delay
     return [series[..., k * delay : k * delay + n_states] for k in range(dimension)]
 
@@ -24,7 +26,8 @@ def embed(series: Floats, dimension: int, delay: int) -> list[Floats]:
 def _difference_factors(values: Floats, dtype: np.dtype) -> tuple[Floats, Floats]:
     """Factor ``values[j] - values[i]``, since BLAS is faster than broadcasting."""
     factors = np.empty((len(values), 3, values.shape[1]), dtype)
-    factors[:, 0], factors[:, 1], factors[:, 2] = -values, 1, values
+    factors.fill(1)
+    factors[:, 0], factors[:, 2] = -values, values
     return factors[:, :2].mT, factors[:, 1:]
 
 
@@ -168,6 +171,9 @@ class RecurrencePlot(ImageEncoder):
                 f"{self._lost_steps + 1} steps, but the series have {panel.length}."
             )
         return shape
+
+    def _equalize(self, panel: Panel) -> Panel:
+        return Panel(shrink_unequal(panel, self.output_shape_[-1] + self._lost_steps))
 
     def _draw(self, series: Floats, channel: int, images: Floats) -> None:
         if self.size is not None:

@@ -66,7 +66,8 @@ class ImageUnion(BaseEncoder, BaseComposition):
     def _fit(self, panel: Panel) -> tuple[int, ...]:
         series = _as_input(panel)
         self.encoders_ = [
-            (name, clone(part).fit(series)) for name, part in self._kept()
+            (name, clone(part).fit(panel if isinstance(part, BaseEncoder) else series))
+            for name, part in self._kept()
         ]
         shapes = {name: _output_shape(part, series) for name, part in self.encoders_}
         sizes = {shape[1:] for shape in shapes.values()}

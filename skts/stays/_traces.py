@@ -8,12 +8,13 @@ import pandas as pd
 from sklearn.utils import check_array
 
 from skts._memory import check_memory
+from skts._numbers import read_numbers
 from skts.stays._columns import Columns, is_unnamed
 from skts.stays._earth import to_degrees, to_earth_centred
 from skts.stays._events import Events, Flags, Floats, Integers
 from skts.stays._jit import read_only
 from skts.stays._ordering import break_ties, group_rows, measure_times, sort_by_time
-from skts.stays._values import count_ticks, read_numbers, read_times
+from skts.stays._values import count_ticks, read_times
 
 Rows = slice | Integers
 

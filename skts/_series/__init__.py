@@ -1,0 +1,15 @@
+"""Collections of series, in every form that users hold them."""
+
+from skts._series._panel import Floats, Panel
+from skts._series._reading import read_series
+from skts._series._validation import check_columns, validate_series
+from skts._series._values import as_floats
+
+__all__ = [
+    "Floats",
+    "Panel",
+    "as_floats",
+    "check_columns",
+    "read_series",
+    "validate_series",
+]
