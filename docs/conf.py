@@ -1,3 +1,7 @@
+import re
+
+from docutils import nodes
+
 import skts
 
 project = "skts"
@@ -30,3 +34,35 @@ html_theme = "pydata_sphinx_theme"
 html_title = "skts"
 html_show_sourcelink = False
 html_sidebars = {name: [] for name in ("benchmarks", "architecture")}
+
+# Labels in the docstrings that we inherit. Listed here so that builds need no network.
+SCIKIT_LEARN_PAGES = {
+    "accuracy_score": "modules/model_evaluation.html#accuracy-score",
+    "df_output_transform": "modules/df_output_transform.html",
+    "metadata_routing": "metadata_routing.html",
+    "sphx_glr_auto_examples_miscellaneous_plot_set_output.py": (
+        "auto_examples/miscellaneous/plot_set_output.html"
+    ),
+}
+
+
+def link_to_scikit_learn(app, env, node, content):
+    if page := SCIKIT_LEARN_PAGES.get(node["reftarget"]):
+        text = content.astext() if node["refexplicit"] else "scikit-learn's guide"
+        return nodes.reference(
+            "", text, refuri=f"https://scikit-learn.org/stable/{page}"
+        )
+    return None
+
+
+def escape_shapes(app, what, name, member, options, lines):
+    """Keep shapes such as ``(n_iter_,)`` from being read as markup."""
+    for number, line in enumerate(lines):
+        before, marker, shape = line.partition(" of shape ")
+        if " : " in before:
+            lines[number] = before + marker + re.sub(r"(\*|_\b)", r"\\\1", shape)
+
+
+def setup(app):
+    app.connect("missing-reference", link_to_scikit_learn)
+    app.connect("autodoc-process-docstring", escape_shapes, priority=0)
