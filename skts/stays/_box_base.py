@@ -3,13 +3,11 @@
 from collections.abc import Collection, Hashable, Iterator, Sequence
 from typing import Any
 
-import numpy as np
-
 from skts.stays._base import BaseStayClassifier, Trace
 from skts.stays._boxes import Boxes
 from skts.stays._events import Events, Integers, Rules
 from skts.stays._refinement import STEPS, refine_boxes
-from skts.stays._spikes import remove_spikes, restore_spikes
+from skts.stays._spikes import restore_spikes, without_spikes
 from skts.stays._values import Duration
 
 
@@ -70,8 +68,11 @@ class BaseBoxClassifier(BaseStayClassifier):
 
     def _find_all_spans(self, events: Events, rules: Rules) -> Integers:
         steps = self._steps()
-        spikes = np.empty(0, dtype=np.intp)
-        if "despike" in steps:
-            events, spikes = remove_spikes(events, rules)
-        boxes = refine_boxes(events, self._propose(events, rules), rules, steps)
-        return restore_spikes(boxes.spans(), spikes)
+
+        def find(kept: Events) -> Integers:
+            return refine_boxes(kept, self._propose(kept, rules), rules, steps).spans()
+
+        if "despike" not in steps:
+            return find(events)
+        with without_spikes(events, rules) as (kept, spikes):
+            return restore_spikes(find(kept), spikes)

@@ -14,9 +14,9 @@ from skts.stays._jit import helper, kernel
 def group_rows(
     ids: pd.Series | None, n_events: int
 ) -> tuple[Any, Integers, Integers, Integers | None]:
-    """Return the sorted ids, each trace's code and bounds, and the rows' order.
+    """Return the sorted ids, each trace's code and bounds, and each row's place.
 
-    The order is None if each trace's rows are together already. Ids that differ
+    The places are None if each trace's rows are together already. Ids that differ
     only in the spaces around them are one trace.
     """
     groups = _group(ids, n_events)
@@ -42,7 +42,7 @@ def _group(
         if len(distinct) == len(codes):
             return distinct, codes, runs, None
 
-    check_memory(24 * n_events, "Sorting the rows", "Pass fewer traces at a time.")
+    check_memory(56 * n_events, "Sorting the rows", "Pass fewer traces at a time.")
     codes, seen = pd.factorize(values, size_hint=1024)
     bounds = np.append(0, np.cumsum(np.bincount(codes)))
     ranks, distinct = pd.factorize(seen, sort=True)
@@ -55,20 +55,27 @@ def sort_by_time(ticks: Any, bounds: Integers) -> Integers:
     if len(bounds) == 2:
         return by_time
     trace = np.repeat(np.arange(len(bounds) - 1), np.diff(bounds))
-    return by_time.take(_deal(trace.take(by_time), bounds))
+    return scatter(by_time, _deal(trace.take(by_time), bounds))
+
+
+def scatter(values: Any, places: Integers) -> Any:
+    """Put each value in its place. This reads in order, so it beats gathering."""
+    placed = np.empty(len(values), values.dtype)
+    placed[places] = values
+    return placed
 
 
 def _deal(codes: Integers, bounds: Integers) -> Integers:
-    """Sort by counting: linear, where NumPy's stable sort of wide integers is not."""
-    order = np.empty(len(codes), dtype=np.intp)
-    _deal_rows(codes, bounds.copy(), order)
-    return order
+    """Return each row's place by counting: linear, where a stable sort is not."""
+    places = np.empty(len(codes), dtype=np.intp)
+    _deal_rows(codes, bounds.copy(), places)
+    return places
 
 
 @kernel
-def _deal_rows(codes: Integers, free: Integers, order: Integers) -> None:
+def _deal_rows(codes: Integers, free: Integers, places: Integers) -> None:
     for row in range(len(codes)):
-        order[free[codes[row]]] = row
+        places[row] = free[codes[row]]
         free[codes[row]] += 1
 
 

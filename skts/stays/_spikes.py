@@ -1,26 +1,37 @@
 """Setting wild fixes aside before stays are sought."""
 
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
 import numpy as np
 
 from skts.stays._events import Events, Flags, Integers, Rules, copy_row, distance2
-from skts.stays._jit import kernel
+from skts.stays._jit import helper, kernel
 
 _LONGEST_SPIKE = 3  # events
 
 
-def remove_spikes(events: Events, rules: Rules) -> tuple[Events, Integers]:
-    """Drop the events that jump far off the path and straight back.
+@contextlib.contextmanager
+def without_spikes(events: Events, rules: Rules) -> Iterator[tuple[Events, Integers]]:
+    """Lend the events but those that jump far off the path and straight back.
 
-    Also return, for each one dropped, how many of the events left come before it.
+    Also give, for each one left out, how many of the others come before it. The
+    others close ranks in place, since a copy of a long trace is slow to allocate.
     """
     is_spike = np.zeros(len(events.time), dtype=bool)
     _flag_spikes(events, rules, is_spike)
     spikes = np.flatnonzero(is_spike)
-    if len(spikes):
-        kept = Events._make(np.empty_like(field[len(spikes) :]) for field in events)
-        _copy_others(events, is_spike, kept)
-        events = kept
-    return events, spikes - np.arange(len(spikes))
+    aside = [field[spikes] for field in events]
+    bounds = np.append(spikes, len(is_spike))
+    _shift_others(events, bounds, True)
+    try:
+        kept = Events._make(field[: len(field) - len(spikes)] for field in events)
+        yield kept, spikes - np.arange(len(spikes))
+    finally:
+        _shift_others(events, bounds, False)
+        for field, values in zip(events, aside, strict=True):
+            field[spikes] = values
 
 
 def restore_spikes(spans: Integers, spikes: Integers) -> Integers:
@@ -30,14 +41,25 @@ def restore_spikes(spans: Integers, spikes: Integers) -> Integers:
     return np.column_stack([first, stop])
 
 
+@helper
+def _move(events: Events, source: Any, target: Any) -> None:
+    time, position, joined = events
+    time[target], joined[target] = time[source], joined[source]
+    copy_row(position, source, position, target)
+
+
 @kernel
-def _copy_others(events: Events, is_spike: Flags, kept: Events) -> None:
-    j = 0
-    for i in range(len(is_spike)):
-        if not is_spike[i]:
-            kept.time[j], kept.joined[j] = events.time[i], events.joined[i]
-            copy_row(events.position, i, kept.position, j)
-            j += 1
+def _shift_others(events: Events, bounds: Integers, close_up: bool) -> None:
+    """Move the events between spikes over them, or back again."""
+    # Unsigned indices spare numba its test for negative ones.
+    if close_up:
+        for run in range(1, len(bounds)):
+            for i in range(bounds[run - 1] + 1, bounds[run]):
+                _move(events, np.uintp(i), np.uintp(i - run))
+    else:
+        for run in range(len(bounds) - 1, 0, -1):
+            for i in range(bounds[run] - 1, bounds[run - 1], -1):
+                _move(events, np.uintp(i - run), np.uintp(i))
 
 
 @kernel

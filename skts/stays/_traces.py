@@ -13,7 +13,13 @@ from skts.stays._columns import Columns, is_unnamed
 from skts.stays._earth import to_degrees, to_earth_centred
 from skts.stays._events import Events, Flags, Floats, Integers
 from skts.stays._jit import read_only
-from skts.stays._ordering import break_ties, group_rows, measure_times, sort_by_time
+from skts.stays._ordering import (
+    break_ties,
+    group_rows,
+    measure_times,
+    scatter,
+    sort_by_time,
+)
 from skts.stays._values import count_ticks, read_times
 
 Rows = slice | Integers
@@ -114,9 +120,12 @@ class Traces:
         self.n_events = len(self.times)
         self.n_dimensions = len(self.coordinates) + (columns.units == "degrees")
         self.ticks, self.ticks_per_second = count_ticks(self.times, time_unit)
-        self.ids, self._codes, self._bounds, self._order = group_rows(
-            ids, self.n_events
-        )
+        self.ids, self._codes, self._bounds, places = group_rows(ids, self.n_events)
+        self._order: Integers | None = None
+        self._grouped = [self.ticks, *self.coordinates]
+        if places is not None:
+            self._order = scatter(np.arange(self.n_events), places)
+            self._grouped = [scatter(values, places) for values in self._grouped]
         check_memory(
             np.diff(self._bounds).max() * (100 + 32 * self.n_dimensions),
             "Finding the stays of the longest trace",
@@ -139,18 +148,18 @@ class Traces:
         if limit is not None:
             bounds = np.unique(np.minimum(bounds, bounds[0] + limit))
         rows: Rows = slice(bounds[0], bounds[-1])
+        ticks, *coordinates = (read_only(values[rows]) for values in self._grouped)
         if self._order is not None:
             rows = self._order[rows]
         bounds = bounds - bounds[0]
         time, joined = np.empty(bounds[-1]), np.empty(bounds[-1], dtype=bool)
         clock = (bounds, float(self.ticks_per_second), max_gap, time, joined)
-        ticks = _gather(self.ticks, rows)
         if not measure_times(ticks, *clock):
             order = sort_by_time(ticks, bounds)
             rows = pick_rows(rows, order)
-            measure_times(_gather(ticks, order), *clock)
+            measure_times(read_only(ticks.take(order)), *clock)
+            coordinates = [values.take(order) for values in coordinates]
 
-        coordinates = [_gather(values, rows) for values in self.coordinates]
         if self.columns.units == "degrees":
             position = to_earth_centred(*coordinates)
         else:
@@ -175,7 +184,3 @@ class Traces:
 def pick_rows(rows: Rows, index: Integers) -> Integers:
     """Index into rows that may be given as a slice."""
     return rows.start + index if isinstance(rows, slice) else rows[index]
-
-
-def _gather(values: Any, rows: Rows) -> Any:
-    return read_only(values[rows] if isinstance(rows, slice) else values.take(rows))
