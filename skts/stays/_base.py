@@ -259,11 +259,12 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
 
     def _read(self, frame: pd.DataFrame) -> Traces:
         traces = Traces(self._select_columns(frame), self.time_unit)
-        in_numbers = traces.times.dtype.kind == "f" and not is_unnamed(frame)
+        in_numbers = traces.times.dtype.kind in "fi" and not is_unnamed(frame)
         check_reading(
             traces,
             self._rules(),
             guessed_id=self.id_column == "auto",
+            guessed_time=self.time_column == "auto",
             guessed_time_unit=self.time_unit is None and in_numbers,
         )
         return traces

@@ -90,6 +90,11 @@ def is_unnamed(frame: pd.DataFrame) -> bool:
 def _recognise_time(frame: pd.DataFrame) -> pd.Series:
     time = _recognise(frame, _TIME, "time_column")
     if time is not None:
+        if time.dtype.kind == "m" and "date" in map(_plain, frame.columns):
+            raise ValueError(
+                f"Column {time.name!r} may hold only the time of day. Add the date to "
+                "it, or set time_column if it is elapsed time."
+            )
         return time
     for level in range(frame.index.nlevels):
         values = frame.index.get_level_values(level)

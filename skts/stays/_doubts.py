@@ -7,13 +7,22 @@ from skts.stays._traces import Batch, Traces
 
 _SAMPLE_EVENTS = 20_000
 _FEWEST_STEPS = 5
+_FEWEST_TIES = 100
 _JUMP = 500.0  # metres: more than noise explains
 _IMPOSSIBLE_SPEED = 400.0  # metres a second: faster than an airliner
 _SHORTEST_INTERVAL = 0.02  # seconds: location sensors report less often
+_LONGEST_INTERVAL = 4000.0  # and more often
+_DAY = 23 * 3600.0  # at its shortest
+_EARLIEST_UNIX_TIME = 6.3e8  # 1990
 
 
 def check_reading(
-    traces: Traces, rules: Rules, *, guessed_id: bool, guessed_time_unit: bool
+    traces: Traces,
+    rules: Rules,
+    *,
+    guessed_id: bool,
+    guessed_time: bool,
+    guessed_time_unit: bool,
 ) -> None:
     """Raise if a sample of the events suggests that a guess was wrong."""
     if traces.n_events < 2:
@@ -34,6 +43,12 @@ def check_reading(
     intervals = np.diff(time)[joined[1:]]
     steps = _lengths(np.diff(position, axis=0))[joined[1:]]
 
+    if guessed_time and _looks_timeless(intervals, time, rules):
+        raise ValueError(
+            f"Nearly all events share their value in column {traces.times.name!r} with "
+            "others, as if it held ids, or dates without the time of day. Set "
+            "time_column to the column of times."
+        )
     if traces.columns.units is None and _looks_like_degrees(sample, steps, rules):
         raise ValueError(
             f"Columns {[column.name for column in traces.columns.position]} look "
@@ -49,6 +64,11 @@ def check_reading(
             "close together. If they count days or hours, convert them to seconds; "
             "otherwise set time_unit='s'."
         )
+    if guessed_time_unit and _looks_finer(intervals, traces):
+        raise ValueError(
+            f"Read as seconds, the times in column {traces.times.name!r} are hours "
+            "apart. Set time_unit to 'ms', 'us' or 'ns', or to 's' if that is right."
+        )
     if guessed_id and ids is None and _looks_mixed(position, steps, intervals):
         raise ValueError(
             "Most steps between events are impossibly fast, as when several devices "
@@ -63,7 +83,12 @@ def _lengths(vectors: Floats) -> Floats:
 
 def _looks_like_degrees(sample: Batch, steps: Floats, rules: Rules) -> bool:
     time, position, _ = sample.events
-    if position.shape[1] != 2 or time.max() < rules.min_duration or not steps.any():
+    if position.shape[1] not in (2, 3) or time.max() < rules.min_duration:
+        return False
+    if position.shape[1] == 3:  # the third may be an altitude
+        position = position[:, :2]
+        steps = _lengths(np.diff(position, axis=0))[sample.events.joined[1:]]
+    if not steps.any():
         return False
     smaller, larger = sorted(np.abs(axis).max() for axis in position.T)
     if smaller > 90 or larger > 360:
@@ -74,6 +99,20 @@ def _looks_like_degrees(sample: Batch, steps: Floats, rules: Rules) -> bool:
     )
     # A flight covers many degrees, but still in small steps.
     return bool(np.median(extent.max(axis=1)) < 10 or np.median(steps[steps > 0]) < 0.1)
+
+
+def _looks_timeless(intervals: Floats, time: Floats, rules: Rules) -> bool:
+    positive = intervals[intervals > 0]
+    if len(intervals) < _FEWEST_TIES or len(positive) > len(intervals) / 10:
+        return False
+    # A fast logger with a clock in whole seconds has ties too, but its clock runs on.
+    return bool(time.max() < rules.min_duration or positive.min() >= _DAY)
+
+
+def _looks_finer(intervals: Floats, traces: Traces) -> bool:
+    """Tell whether a clock that starts near zero seems finer than seconds."""
+    is_unix_time = traces.ticks[0] > _EARLIEST_UNIX_TIME
+    return not is_unix_time and bool(np.median(intervals) > _LONGEST_INTERVAL)
 
 
 def _looks_like_days(intervals: Floats) -> bool:

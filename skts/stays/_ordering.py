@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import is_string_dtype
 
 from skts._memory import check_memory
+from skts._numbers import as_text
 from skts.stays._events import Events, Flags, Floats, Integers, distance2
 from skts.stays._jit import helper, kernel
 
@@ -17,14 +17,13 @@ def group_rows(
     """Return the sorted ids, each trace's code and bounds, and each row's place.
 
     The places are None if each trace's rows are together already. Ids that differ
-    only in the spaces around them are one trace.
+    only in the spaces around them, or as 1 and "1" do, are one trace.
     """
     groups = _group(ids, n_events)
     if ids is None or ids.dtype.kind not in "OU":
         return groups
-    distinct = pd.Series(groups[0])
-    if is_string_dtype(distinct) and distinct.str.strip().duplicated().any():
-        return _group(ids.str.strip(), n_events)
+    if as_text(pd.Series(groups[0])).duplicated().any():
+        return _group(ids.astype(str).str.strip(), n_events)
     return groups
 
 

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_string_dtype
 from sklearn.utils import check_array
 
 from skts._memory import check_memory
@@ -54,6 +55,8 @@ def as_frame(X: Any, *, min_columns: int = 2) -> pd.DataFrame:
         )
     if hasattr(X, "columns") and hasattr(X, "to_pandas"):  # Polars, Arrow
         X = X.to_pandas()
+    if np.ma.isMaskedArray(X):  # check_array would uncover the masked values
+        X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
     if not isinstance(X, pd.DataFrame):
         X = pd.DataFrame(check_array(X, ensure_all_finite=False), copy=False)
     if len(X) == 0:
@@ -105,6 +108,8 @@ class Traces:
         self.times = read_times(columns.time)
         self.coordinates, blanks = read_coordinates(columns.position, columns.units)
         ids = columns.id
+        if ids is not None and is_string_dtype(ids.dtype) and (ids == "").any():
+            ids = ids.mask(ids == "")  # how an empty cell is read with na_filter=False
         blanks += [
             column.isna().to_numpy()
             for column in (self.times, ids)

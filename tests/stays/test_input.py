@@ -250,3 +250,45 @@ def test_durations(duration):
 def test_bad_durations_are_refused(duration):
     with pytest.raises(ValueError, match="min_duration"):
         QuickBoxClassifier(min_duration=duration).fit([[0, 0]])
+
+
+DAYS = make_traces(2, stays=3, random_state=0).drop(columns="stay")
+SECONDS = (DAYS["time"] - DAYS["time"].min()).dt.total_seconds()
+METRES = np.column_stack([SECONDS, 111e3 * DAYS["lat"], 68e3 * DAYS["lon"]])
+ONE_DAY = (DAYS["id"] == 0).to_numpy()
+
+
+@pytest.mark.parametrize(
+    ("X", "message"),
+    [
+        (np.column_stack([DAYS["id"], METRES]), "as if it held ids"),
+        (DAYS.assign(time=DAYS["time"].dt.normalize()), "without the time of day"),
+        (DAYS.assign(time=(1000 * SECONDS).astype(int)), "hours apart"),
+        (DAYS.assign(time=pd.to_timedelta(SECONDS, "s"), Date=1), "Add the date"),
+        (
+            np.column_stack([SECONDS, DAYS["lat"], DAYS["lon"], SECONDS % 9])[ONE_DAY],
+            "look like degrees",
+        ),
+    ],
+)
+def test_columns_that_are_not_what_they_stand_for(X, message):
+    with pytest.raises(ValueError, match=message):
+        find(X)
+
+
+def test_an_id_is_the_same_as_a_number_and_as_text():
+    mixed = DAYS["id"].astype(object).mask(DAYS.index % 2 == 0, DAYS["id"].astype(str))
+    assert len(find(DAYS.assign(id=mixed))) == 6
+
+
+@pytest.mark.filterwarnings("ignore:.*no time, position or id")
+def test_masked_values_and_empty_ids_are_missing():
+    is_blank = DAYS.index % 300 < 15
+    blanked = np.where(is_blank[:, None], np.nan, METRES)[ONE_DAY]
+    masked = np.ma.masked_equal(np.nan_to_num(blanked, nan=-9), -9)
+    assert_array_equal(labels(masked), labels(blanked))
+    ids = DAYS["id"].astype(str)
+    assert_array_equal(
+        labels(DAYS.assign(id=ids.mask(is_blank, ""))),
+        labels(DAYS.assign(id=ids.mask(is_blank))),
+    )
