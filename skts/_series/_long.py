@@ -66,7 +66,8 @@ def order_rows(index: pd.MultiIndex) -> tuple[Any, NDArray[np.intp], pd.Index]:
             "The rows of X are not grouped by series, so the order of the series is "
             "unclear. Pass X.sort_index(), and labels in that order."
         )
-    keys, rows = series * n_times + steps, slice(None)
+    keys = series * n_times + steps
+    rows: Any = slice(None)
     if not (keys[1:] > keys[:-1]).all():
         rows = np.argsort(keys, kind="stable")
         series, steps = series[rows], steps[rows]

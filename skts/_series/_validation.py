@@ -44,9 +44,11 @@ def check_columns(estimator: Any, table: Any, *, reset: bool) -> None:
     names = getattr(estimator, "feature_names_in_", None)
     # scikit-learn's check takes longer than encoding a series, so it is the last.
     if not hasattr(table, "columns"):
-        width = getattr(estimator, "n_features_in_", None)
-        if names is None and type(table) is np.ndarray and table.shape[1] == width:
-            return
+        if names is None and type(table) is np.ndarray:
+            if reset:
+                estimator.n_features_in_ = table.shape[1]
+            if table.shape[1] == getattr(estimator, "n_features_in_", None):
+                return
     else:
         labels = _labels(table)
         known = getattr(estimator, "step_labels_in_", None)

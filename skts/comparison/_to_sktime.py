@@ -81,7 +81,7 @@ class ClassifierForSktime(BaseClassifier):
     _tags = {
         "authors": "skts developers",
         "maintainers": "skts developers",
-        "X_inner_mtype": ["df-list", "numpy3D"],
+        "X_inner_mtype": ["df-list", "numpy3D", "pd-multiindex"],
         "capability:multivariate": True,
         "capability:unequal_length": True,
         "capability:predict_proba": True,

@@ -9,6 +9,8 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
+from skts.stays._cells import Cells
+from skts.stays._events import Flags
 from skts.stays._traces import as_frame
 from skts.stays._values import count_ticks, read_times
 
@@ -67,16 +69,16 @@ def score_stays(
     >>> scores[["count_match", "recall", "segment_precision_by_events"]].tolist()
     [0.0, 1.0, 0.5]
     """
-    events = _tabulate(true, predicted, ids, times)
+    cells = _tabulate(true, predicted, ids, times)
     if not split_by_count:
-        return _score(events)
-    is_right = _has_right_count(events).reindex(events["trace"]).to_numpy()
+        return _score(cells)
+    is_right = _has_right_count(cells)
     parts = {
-        "all": events,
-        "right_count": events[is_right],
-        "wrong_count": events[~is_right],
+        "all": cells,
+        "right_count": cells.select(is_right),
+        "wrong_count": cells.select(~is_right),
     }
-    scores = {name: _score(part) for name, part in parts.items() if len(part)}
+    scores = {name: _score(part) for name, part in parts.items() if len(part.trace)}
     return pd.DataFrame(scores).reindex(columns=list(parts))
 
 
@@ -132,33 +134,32 @@ def _score_estimator(
         else:
             raise TypeError(f"{type(estimator).__name__} is not a stay classifier.")
     columns = estimator._select_columns(as_frame(X))
-    events = _tabulate(
+    cells = _tabulate(
         frame[stay_column], estimator.label_stays(X), columns.id, columns.time
     )
-    return float(_score(events)[metric])
+    return float(_score(cells)[metric])
 
 
-def _tabulate(true: Any, predicted: Any, ids: Any, times: Any) -> pd.DataFrame:
+def _tabulate(true: Any, predicted: Any, ids: Any, times: Any) -> Cells:
     given = {"true": true, "predicted": predicted, "ids": ids, "times": times}
     lengths = {
         name: len(values) for name, values in given.items() if values is not None
     }
     if len(set(lengths.values())) > 1 or lengths["true"] == 0:
         raise ValueError(f"Expected equal lengths, other than 0. Got {lengths}.")
-    events = pd.DataFrame(
-        {
-            "true": _stay_numbers(true, "true"),
-            "predicted": _stay_numbers(predicted, "predicted"),
-        }
-    )
-    events["trace"] = 0 if ids is None else pd.factorize(pd.Series(ids))[0]
-    events["time"] = np.nan
+    n_events = lengths["true"]
+    trace = np.zeros(n_events, int) if ids is None else pd.factorize(pd.Series(ids))[0]
+    time = np.full(n_events, np.nan)
     if times is not None:
         times = read_times(pd.Series(times))
         known = times.notna().to_numpy()
         # Only ratios of durations are taken, so the unit does not matter.
-        events.loc[known, "time"] = count_ticks(times[known], "s")[0].astype(float)
-    return events[events["trace"] >= 0]
+        time[known] = count_ticks(times[known], "s")[0]
+    numbers = _stay_numbers(true, "true"), _stay_numbers(predicted, "predicted")
+    events = Cells(trace, *numbers, np.ones(n_events, int), time, time)
+    # Joining neighbours first leaves little to sort.
+    cells = events.join_runs("true", "predicted").join("true", "predicted")
+    return cells.select(cells.trace >= 0)
 
 
 def _stay_numbers(values: Any, name: str) -> Any:
@@ -171,42 +172,47 @@ def _stay_numbers(values: Any, name: str) -> Any:
     return values.fillna(-1).to_numpy(dtype=np.int64)
 
 
-def _has_right_count(events: pd.DataFrame) -> pd.Series:
-    numbers = events[["true", "predicted"]]
-    counts = numbers.where(numbers >= 0).groupby(events["trace"]).nunique()
-    return counts["true"] == counts["predicted"]
+def _has_right_count(cells: Cells) -> Flags:
+    """Tell, for each cell, whether its trace has the right number of stays."""
+    size = cells.trace.max(initial=0) + 1
+    true, predicted = (
+        np.bincount(cells.stays(side).trace, minlength=size)
+        for side in ("true", "predicted")
+    )
+    return (true == predicted)[cells.trace]
 
 
-def _score(events: pd.DataFrame) -> pd.Series:
-    true, predicted = events["true"] >= 0, events["predicted"] >= 0
-    n_stays, n_travels = (true & predicted).sum(), (~true & ~predicted).sum()
-    n_wrong = len(events) - n_stays - n_travels
-    shared = _sizes(events[true & predicted], ["true", "predicted"])
+def _score(cells: Cells) -> pd.Series:
+    true, predicted, counts = cells.true >= 0, cells.predicted >= 0, cells.n_events
+    n_stays, n_travels = (
+        counts[true & predicted].sum(),
+        counts[~true & ~predicted].sum(),
+    )
+    n_wrong = counts.sum() - n_stays - n_travels
+    shared = cells.select(true & predicted)
     segments = {}
-    for name, side, chosen in (
-        ("precision", "predicted", predicted),
-        ("recall", "true", true),
-    ):
-        best = shared.groupby(["trace", side]).max().sum()
-        whole = _sizes(events[chosen], [side]).sum()
-        segments[f"segment_{name}_by_events"] = _ratio(best["events"], whole["events"])
-        if events["time"].notna().any():
-            segments[f"segment_{name}"] = _ratio(best["duration"], whole["duration"])
+    for name, side in (("precision", "predicted"), ("recall", "true")):
+        parts, whole = shared.sort(side), cells.stays(side)
+        starts = parts.run_starts(side)
+        segments[f"segment_{name}_by_events"] = _ratio(
+            np.maximum.reduceat(parts.n_events, starts).sum(), whole.n_events.sum()
+        )
+        if not np.isnan(cells.first).all():
+            segments[f"segment_{name}"] = _ratio(
+                np.nansum(np.fmax.reduceat(parts.last - parts.first, starts)),
+                np.nansum(whole.last - whole.first),
+            )
+    is_right = _has_right_count(cells)[cells.run_starts()]
     scores = {
-        "count_match": _has_right_count(events).mean(),
-        "accuracy": _ratio(n_stays + n_travels, len(events)),
-        "precision": _ratio(n_stays, predicted.sum()),
-        "recall": _ratio(n_stays, true.sum()),
+        "count_match": _ratio(is_right.sum(), len(is_right)),
+        "accuracy": _ratio(n_stays + n_travels, counts.sum()),
+        "precision": _ratio(n_stays, counts[predicted].sum()),
+        "recall": _ratio(n_stays, counts[true].sum()),
         "f1": _ratio(2 * n_stays, 2 * n_stays + n_wrong),
         "travel_f1": _ratio(2 * n_travels, 2 * n_travels + n_wrong),
         **segments,
     }
-    return pd.Series(scores, index=METRICS, dtype=float)
-
-
-def _sizes(events: pd.DataFrame, keys: list[str]) -> pd.DataFrame:
-    times = events.groupby(["trace", *keys])["time"]
-    return pd.DataFrame({"duration": times.max() - times.min(), "events": times.size()})
+    return pd.Series([scores.get(name, np.nan) for name in METRICS], METRICS, float)
 
 
 def _ratio(part: float, whole: float) -> float:

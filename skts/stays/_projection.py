@@ -22,16 +22,19 @@ from skts.stays._earth import (
 from skts.stays._events import Floats
 from skts.stays._traces import as_frame, read_coordinates
 
+# Metres. It gives a bearing to the origin and its antipode, and moves nothing else.
+_NUDGE = 1e-100
+
 
 def project(degrees: Floats, origin: Floats) -> Floats:
     """Turn ``(2, n)`` latitudes and longitudes into metres east and north."""
     axes, pivot, radius = _local_sphere(origin)
-    east, north, up = axes @ (to_earth_centred(*degrees) - pivot).T
-    arc, bearing = (
-        radius * np.arctan2(np.hypot(east, north), up),
-        np.arctan2(east, north),
-    )
-    return arc * np.array([np.sin(bearing), np.cos(bearing)])
+    local = axes @ to_earth_centred(*degrees).T
+    local -= (axes @ pivot)[:, None]
+    east, north, up = local
+    north += _NUDGE
+    level = np.sqrt(east * east + north * north)
+    return local[:2] * (radius * np.arctan2(level, up) / level)
 
 
 def unproject(metres: Floats, origin: Floats) -> Floats:
@@ -183,9 +186,10 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         frame = as_frame(X, min_columns=1)
-        if set(frame.columns) == set(known := getattr(self, "feature_names_in_", [])):
-            frame = frame[list(known)]
-        validate_data(self, frame, reset=False, skip_check_array=True)
+        known = list(getattr(self, "feature_names_in_", []))
+        if frame.columns.tolist() != known:
+            frame = frame[known] if set(frame.columns) == set(known) else frame
+            validate_data(self, frame, reset=False, skip_check_array=True)
         values = _read(frame, self.position_columns_, self.units_)
         if self.units_ == "degrees":
             metres = project(values, self.origin_)
@@ -269,12 +273,20 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
                 [pd.Series([v], name="origin") for v in origin], self.units_
             )
             return origin
-        values = values[:, ~np.isnan(values).any(axis=0)]
+        if (is_blank := np.isnan(values).any(axis=0)).any():
+            values = values[:, ~is_blank]
         if values.size == 0:
             raise ValueError("No row has a position, so there is no origin to find.")
         if self.units_ == "metres":
-            return np.median(values, axis=1)
-        return to_degrees(np.median(to_earth_centred(*values), axis=0)[None])[:, 0]
+            return _medians(values)
+        return to_degrees(_medians(to_earth_centred(*values).T)[None])[:, 0]
+
+
+def _medians(rows: Floats) -> Floats:
+    """Take each row's median with one partition, where NumPy's slower way has three."""
+    n, rows = rows.shape[1], rows.copy(order="C")
+    rows.partition(n // 2)
+    return (rows[:, : (n + 1) // 2].max(axis=1) + rows[:, n // 2]) / 2
 
 
 def _read(frame: pd.DataFrame, names: list[Any], units: str) -> Floats:
@@ -283,6 +295,6 @@ def _read(frame: pd.DataFrame, names: list[Any], units: str) -> Floats:
 
 
 def _replace(frame: pd.DataFrame, names: list[Any], values: Floats) -> pd.DataFrame:
-    frame = frame.copy()
+    frame = frame.copy(deep=False)  # pandas copies on writing
     frame[names[0]], frame[names[1]] = values
     return frame
