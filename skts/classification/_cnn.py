@@ -10,6 +10,7 @@ from scipy.special import log_softmax, softmax
 from sklearn.utils.validation import assert_all_finite, check_is_fitted
 
 from skts._base import Interval, draw_seed, fit_method
+from skts._memory import check_memory
 from skts._neural import Network, Optimizer, Seeds, Weights, predict, train
 from skts._series import Floats, as_floats, check_columns
 from skts.classification._base import (
@@ -219,6 +220,7 @@ class CNNClassifier(NetworkClassifier):
         self._check_filters()
         images = self._validate_images(X, reset=True)
         codes, class_weights = self._fit_labels(y, len(images))
+        self._check_memory(len(images))
         targets = np.diag(class_weights)
         rng = np.random.default_rng(draw_seed(self.random_state))
 
@@ -307,6 +309,23 @@ class CNNClassifier(NetworkClassifier):
                 f"fitted on {self.image_shape_}."
             )
         return array.reshape(len(array), *shape)
+
+    def _check_memory(self, n_samples: int) -> None:
+        """Refuse now what TensorFlow would fail on with a traceback of its own."""
+        _, *sides = self.image_shape_
+        activations = 0
+        for count in self.filters:
+            sides = [max(side - int(self.kernel_size) + 1, 1) for side in sides]
+            activations += math.prod(sides) * int(count)
+            sides = [max(side // int(self.pool_size), 1) for side in sides]
+        dense = math.prod(sides) * int(self.filters[-1]) * int(self.dense_units)
+        # Weights come with gradients, Adam's two moments, and copies of all three.
+        values = 8 * dense + 3 * activations * int(min(self.batch_size, n_samples))
+        check_memory(
+            4 * values + 8 * len(self.classes_) ** 2,
+            f"Training on images of shape {self.image_shape_}",
+            "Use smaller images, or a lower batch_size or dense_units.",
+        )
 
     def _network(self) -> Network:
         channels, height, width = self.image_shape_

@@ -112,7 +112,7 @@ def _summarize(
 
 @_kernel
 def _respond(
-    series: Floats, mix: Floats, reads_slope: bool, weights: Floats, dilation: int
+    series: Floats, mix: Floats, reads_slope: bool, weights: Floats, dilation: Any
 ) -> Floats:
     """Return the response of each filter of a group at each step."""
     length = series.shape[1]
@@ -140,6 +140,7 @@ def _respond(
 @_kernel
 def _pool(response: Floats, level: float) -> tuple[Any, Any, Any, Any]:
     """Return how often, how far and where a level is passed, and how often crossed."""
+    count: Any
     count = excess = position = crossings = np.float32(0)
     for t in range(len(response)):
         is_above = np.float32(response[t] > level)
@@ -156,6 +157,7 @@ def _pool(response: Floats, level: float) -> tuple[Any, Any, Any, Any]:
 @_kernel
 def _compete(responses: Floats, wins: Floats) -> None:
     """Total each filter's response where it is highest; count where it is lowest."""
+    total: Any
     length = responses.shape[1]
     highest, lowest = responses[0].copy(), responses[0].copy()
     for member in range(1, _GROUP_SIZE):

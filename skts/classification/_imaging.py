@@ -9,14 +9,14 @@ from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
 from skts._base import Interval, draw_seed, fit_method
-from skts._neural import Network, predict
+from skts._neural import Network, Weights, predict
 from skts._series import Floats, Panel, validate_series
 from skts.classification import _views
 from skts.classification._base import COUNT, NetworkClassifier
 from skts.classification._explanation import mean_by_class, swap_evidence
 from skts.classification._filters import draw_filters, filter_statistics
 from skts.classification._quantiles import series_statistics
-from skts.classification._ridge import fit_head, head_scores
+from skts.classification._ridge import check_head_memory, fit_head, head_scores
 from skts.classification._scaling import (
     leading_components,
     series_moments,
@@ -165,14 +165,17 @@ class ImagingClassifier(NetworkClassifier):
         self.usual_length_ = int(np.median(panel.lengths))
         self.class_means_ = mean_by_class(panel, codes, self.usual_length_)
         self.fixed_filters_ = draw_filters(panel, int(self.n_filter_groups), rng)
-        self.weights_, self.loss_curve_ = [], np.empty(0)
+        self.weights_: Weights = []
+        self.loss_curve_: Floats = np.empty(0)
+        check_head_memory(
+            len(panel), sum(self._widths(panel).values()), len(self.classes_)
+        )
         if self.network_weight:
             self._fit_network(panel, codes, sampled, rng)
 
-        example = self._describe(next(panel.blocks(1))[1])
         self.head_, self.part_weights_, self.temperature_ = fit_head(
             lambda rows: self._features(panel.take(rows)),
-            {name: table.shape[1] for name, table in example.items()},
+            self._widths(panel),
             codes,
             self.network_weight,
             rng,
@@ -269,6 +272,10 @@ class ImagingClassifier(NetworkClassifier):
             )
             tables["network"] = predict(self._network(), self.weights_, views)
         return tables
+
+    def _widths(self, panel: Panel) -> dict[str, int]:
+        example = self._describe(next(panel.blocks(1))[1])
+        return {name: table.shape[1] for name, table in example.items()}
 
     def _features(self, panel: Panel) -> Floats:
         return panel.map(self._block_features, _block_size(panel))

@@ -3,6 +3,8 @@
 Quantiles over halved intervals follow QUANT (Dempster, Schmidt and Webb, 2024).
 """
 
+from typing import Any
+
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from scipy.ndimage import gaussian_filter1d
@@ -23,10 +25,11 @@ def interval_quantiles(values: Floats, depth: int, most: int, fewest: int) -> Fl
     """
     length = values.shape[-1]
     tables = []
-    for parts in 2 ** np.arange(depth):
+    for parts in (2**level for level in range(depth)):
         width = -(-length // parts)
         starts = _spread(length - width, 2 * parts - 1)
-        intervals = np.sort(sliding_window_view(values, width, axis=-1)[..., starts, :])
+        windows: Any = sliding_window_view(values, width, axis=-1)
+        intervals = np.sort(windows[..., starts, :])
         quantiles = intervals[..., _spread(width - 1, max(most // parts, fewest))]
         quantiles[..., 1::2] -= intervals.mean(axis=-1, keepdims=True)
         tables.append(quantiles.reshape(len(values), -1))

@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
+from skts._memory import check_memory
 from skts._series import Floats
 
 Head = dict[str, NDArray[Any]]
@@ -41,6 +42,22 @@ def solve_ridge(features: Floats, targets: Floats) -> tuple[Floats, Floats, Floa
     return coefficients, _INTERCEPT * duals.sum(axis=0), targets - errors
 
 
+def _count_shards(n_series: int, n_features: int) -> int:
+    return math.ceil(n_series / min(_SHARD_ROWS, _SHARD_VALUES // n_features))
+
+
+def check_head_memory(n_series: int, n_features: int, n_classes: int) -> None:
+    """Refuse a head that cannot be fitted, before a network is trained for it."""
+    rows = n_series // _count_shards(n_series, n_features)
+    per_row = 8 * n_features + 40 * rows
+    per_class = 12 * n_features + 8 * n_classes + 8 * rows * len(_PENALTIES)
+    check_memory(
+        rows * per_row + n_classes * per_class,
+        f"Fitting {n_features:,} statistics to {n_classes:,} classes",
+        "Lower n_filter_groups, or use fewer series or classes.",
+    )
+
+
 def fit_head(
     describe: Callable[[NDArray[np.intp]], Floats],
     widths: dict[str, int],
@@ -54,7 +71,7 @@ def fit_head(
     ``"network"`` has seen the labels, so its left-out scores are not trusted.
     """
     n_features = sum(widths.values())
-    n_shards = math.ceil(len(codes) / min(_SHARD_ROWS, _SHARD_VALUES // n_features))
+    n_shards = _count_shards(len(codes), n_features)
     by_class = np.lexsort([rng.random(len(codes)), codes])
     shards = [rng.permutation(by_class[first::n_shards]) for first in range(n_shards)]
     targets = np.eye(codes.max() + 1)
@@ -91,7 +108,7 @@ def _weigh(
     for name in [name for name in widths if name != "network"]:
         table = _scale(tables[name][:_WEIGHING_ROWS].copy(), scalings[name])
         *_, left_out = solve_ridge(table, targets[:_WEIGHING_ROWS])
-        error = np.mean((left_out - targets[:_WEIGHING_ROWS]) ** 2)
+        error = float(np.mean((left_out - targets[:_WEIGHING_ROWS]) ** 2))
         merits[name] = max(error, 1e-9) ** -_MERIT_POWER
     total = sum(merits.values()) / (1 - network_weight)
     weights = {name: float(merits.get(name, 0) / total) for name in widths}

@@ -128,6 +128,8 @@ class BaseEncoder(TransformerMixin, BaseEstimator, metaclass=ABCMeta):
         """
         check_is_fitted(self)
         check_input_features(self, input_features, generate_names=False)
+        n_names = math.prod(self.output_shape_)
+        check_memory(100 * n_names, f"{n_names:,} column names", "Set a lower size.")
         prefix = type(self).__name__.lower()
         positions = np.ndindex(self.output_shape_)
         names = ["_".join([prefix, *map(str, position)]) for position in positions]

@@ -1,5 +1,6 @@
 """Markov transition fields."""
 
+import math
 from numbers import Integral
 from typing import Any
 
@@ -7,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skts._base import Interval
+from skts._memory import check_memory
 from skts._series import Floats
 from skts.encoding._aggregate import overlaps
 from skts.encoding._base import ImageEncoder, SizedEncoder, multiply_into, pieces
@@ -126,7 +128,9 @@ class MarkovTransitionField(ImageEncoder):
             row of a bin that no step starts from is zero.
         """
         panel, n_bins = self._validate_fitted(X), int(self.n_bins)
-        matrices = np.empty((len(panel), panel.n_channels, n_bins, n_bins))
+        shape = (len(panel), panel.n_channels, n_bins, n_bins)
+        check_memory(8 * math.prod(shape), "The matrices", "Pass fewer series.")
+        matrices = np.empty(shape)
         for rows, block in panel.blocks(256):
             for channel in range(panel.n_channels):
                 bins = quantile_bins(block[:, channel], n_bins)

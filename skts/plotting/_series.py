@@ -132,7 +132,7 @@ def plot_polar(series: Any, *, ax: Axes | None = None) -> Axes:
     if ax.name != "polar":
         raise ValueError("ax must be made with projection='polar'.")
     angles = np.arccos(rescale(values, values.min(), values.max(), 0))
-    _draw_path(ax, angles, np.arange(len(values)))
+    _draw_path(ax, angles, np.arange(len(values), dtype=float))
     ax.set(xlim=(0, np.pi / 2), ylim=(0, len(values)))
     return ax
 

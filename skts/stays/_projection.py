@@ -12,6 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skts._base import Interval, StrOptions, fit_method
+from skts._memory import check_memory
 from skts.stays._columns import is_unnamed, select_position
 from skts.stays._earth import (
     ECCENTRICITY2,
@@ -151,6 +152,7 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
             The fitted transformer.
         """
         frame = as_frame(X)
+        _check_memory(frame)
         validate_data(self, frame, skip_check_array=True)
         names = self.position_columns
         if is_unnamed(frame) and names == "auto":
@@ -186,6 +188,7 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         """
         check_is_fitted(self)
         frame = as_frame(X, min_columns=1)
+        _check_memory(frame)
         known = list(getattr(self, "feature_names_in_", []))
         if frame.columns.tolist() != known:
             frame = frame[known] if set(frame.columns) == set(known) else frame
@@ -280,6 +283,10 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, BaseEstimator):
         if self.units_ == "metres":
             return _medians(values)
         return to_degrees(_medians(to_earth_centred(*values).T)[None])[:, 0]
+
+
+def _check_memory(frame: pd.DataFrame) -> None:
+    check_memory(80 * len(frame), "Projecting the table", "Pass fewer rows at a time.")
 
 
 def _medians(rows: Floats) -> Floats:

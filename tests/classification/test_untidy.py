@@ -68,3 +68,14 @@ def test_one_wild_value_does_not_flatten_the_other_series(mark):
 def test_doubtful_images_are_refused(images, message):
     with pytest.raises(ValueError, match=message):
         CNNClassifier(epochs=1).fit(images, Y)
+
+
+@pytest.mark.parametrize(
+    ("classifier", "shape"),
+    [(CNNClassifier(), (4, 1, 600, 600)), (ImagingClassifier(), (1000, 30))],
+)
+def test_too_large_is_refused_before_training(classifier, shape, monkeypatch):
+    monkeypatch.setattr("skts._memory.memory_limit", lambda: 2**28)
+    with pytest.raises(MemoryError, match="the limit here is 0.2 GiB"):
+        classifier.fit(np.ones(shape, np.float32), np.arange(shape[0]) % 2)
+    assert not hasattr(classifier, "classes_")
