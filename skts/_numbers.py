@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from skts._dates import as_text
+
 
 def read_numbers(column: pd.Series) -> NDArray[np.float64]:
     """Return a column as floats, with NaN where it is blank."""
@@ -18,12 +20,6 @@ def read_numbers(column: pd.Series) -> NDArray[np.float64]:
         return column.to_numpy(dtype=np.float64, na_value=np.nan)
     except ValueError as error:
         raise ValueError(f"Column {column.name!r} must be numbers: {error}") from None
-
-
-def as_text(column: pd.Series) -> pd.Series:
-    """Return a column as text without padding, and NA where it is blank."""
-    text = column.astype("string").str.strip()
-    return text.mask(text == "")
 
 
 def _with_decimal_points(text: pd.Series) -> pd.Series:

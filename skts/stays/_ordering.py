@@ -5,8 +5,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skts._dates import as_text
 from skts._memory import check_memory
-from skts._numbers import as_text
 from skts.stays._events import Events, Flags, Floats, Integers, distance2
 from skts.stays._jit import helper, kernel
 

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from skts._numbers import as_text, read_numbers
 from skts._dates import as_text, parse_dates
+from skts._numbers import read_numbers
 
 Duration = float | str | datetime.timedelta | np.timedelta64
 
