@@ -214,7 +214,9 @@ def report(results: pd.DataFrame) -> None:
     }
     for title, columns in tables.items():
         table = pd.DataFrame(columns).dropna(how="all")
-        print(f"\n{title}\n{table.to_string(na_rep='', float_format='{:.4g}'.format)}")
+        if not table.empty:
+            text = table.to_string(na_rep="", float_format="{:.4g}".format)
+            print(f"\n{title}\n{text}")
     if "import" in values.index:
         print(f"\nSeconds to import\n{values['import', 'tiny'].round(2).to_string()}")
 

@@ -1,5 +1,6 @@
 """Collections of series, in every form that users hold them."""
 
+from skts._series._doubts import check_against_labels
 from skts._series._panel import Floats, Panel
 from skts._series._reading import read_series
 from skts._series._validation import check_columns, validate_series
@@ -9,6 +10,7 @@ __all__ = [
     "Floats",
     "Panel",
     "as_floats",
+    "check_against_labels",
     "check_columns",
     "read_series",
     "validate_series",

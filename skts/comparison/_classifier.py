@@ -76,8 +76,8 @@ class SktimeClassifier(ClassifierMixin, BaseEstimator):
         self : object
             The fitted adapter.
         """
-        y = validate_data(self, y=y)
-        panel = validate_series(self, X, reset=True)
+        given, y = y, validate_data(self, y=y)
+        panel = validate_series(self, X, given, reset=True)
         if len(y) != len(panel):
             raise ValueError(f"X has {len(panel)} series, but y has {len(y)} labels.")
         check_classification_targets(y)

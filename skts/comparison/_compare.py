@@ -19,7 +19,7 @@ from sktime.transformations.base import BaseTransformer
 
 from skts._base import validate_params
 from skts._progress import progress_bar
-from skts._series import read_series
+from skts._series import check_against_labels, read_series
 from skts.comparison._classifier import SktimeClassifier
 from skts.comparison._folds import Fold, make_folds
 from skts.comparison._imputer import SktimeImputer
@@ -109,7 +109,9 @@ def compare(
         scoring = _default_scoring(candidates.values(), y)
     check_scoring(DummyClassifier(), scoring)  # a wrong name is no candidate's fault
     if _is_long_panel(X, y):
-        X = read_series(X).series
+        panel = read_series(X)
+        check_against_labels(panel, y)
+        X = panel.series
     X, y, groups = indexable(X, y, groups)
     folds = make_folds(cv, candidates.values(), X, y, groups)
     if not folds:

@@ -245,3 +245,10 @@ def test_plot_names_what_is_wrong(results):
         plot_comparison(results, metric="recall")
     with pytest.raises(ValueError, match="table from compare"):
         plot_comparison(results.drop(columns="fit_time"))
+
+
+def test_labels_of_a_long_panel_must_be_in_its_order():
+    panel = pd.DataFrame(np.eye(6)).stack().to_frame()
+    labels = pd.Series([0, 0, 0, 1, 1, 1])[::-1]
+    with pytest.raises(ValueError, match="another order"):
+        compare({"guess": DummyClassifier()}, panel, labels, cv=2, verbose=False)
