@@ -28,7 +28,6 @@ from typing import Any
 import pandas as pd
 import psutil
 from interfaces_cases import CASES, PACKAGES, SERIES, SIZES, TRACES, Case
-from joblib.externals.loky import get_reusable_executor
 from sklearn.base import is_classifier
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import Pipeline
@@ -163,7 +162,6 @@ def measure_in_workers(names: list[str]) -> list[tuple]:
         for size in ["tiny", *SIZES] if is_searchable(case) else []:
             call = functools.partial(search, case, *case.job.data(size), 2)
             rows.append((name, "search, 2 jobs", size, once(call, cpu_with_workers)))
-    get_reusable_executor().shutdown()
     return rows
 
 
@@ -250,7 +248,7 @@ def main() -> None:
             CASES[name].job.data(size)  # made once, before the forks
         for measurer in (measure, measure_peer):
             save(in_new_process(listed, measurer, name))
-    save(in_new_process(measure_in_workers, names))
+    save(measure_in_workers(names))
     report(save(list(measure_imports()) if "imports" in chosen else []))
 
 

@@ -287,6 +287,7 @@ def _functions() -> dict[str, Case]:
             STATION,
             lambda X, fills: imputation.gap_error(X, *fills),
             prepare=with_fills,
+            forms=pandas,
         ),
         "make_gap_scorer": Case(
             STATION,
