@@ -7,7 +7,7 @@ from skts.stays._traces import Batch, Traces
 
 _SAMPLE_EVENTS = 20_000
 _FEWEST_STEPS = 5
-_FEWEST_TIES = 100
+_MANY_STEPS = 100
 _JUMP = 500.0  # metres: more than noise explains
 _IMPOSSIBLE_SPEED = 400.0  # metres a second: faster than an airliner
 _SHORTEST_INTERVAL = 0.02  # seconds: location sensors report less often
@@ -103,7 +103,7 @@ def _looks_like_degrees(sample: Batch, steps: Floats, rules: Rules) -> bool:
 
 def _looks_timeless(intervals: Floats, time: Floats, rules: Rules) -> bool:
     positive = intervals[intervals > 0]
-    if len(intervals) < _FEWEST_TIES or len(positive) > len(intervals) / 10:
+    if len(intervals) < _MANY_STEPS or len(positive) > len(intervals) / 10:
         return False
     # A fast logger with a clock in whole seconds has ties too, but its clock runs on.
     return bool(time.max() < rules.min_duration or positive.min() >= _DAY)
@@ -111,8 +111,9 @@ def _looks_timeless(intervals: Floats, time: Floats, rules: Rules) -> bool:
 
 def _looks_finer(intervals: Floats, traces: Traces) -> bool:
     """Tell whether a clock that starts near zero seems finer than seconds."""
-    is_unix_time = traces.ticks[0] > _EARLIEST_UNIX_TIME
-    return not is_unix_time and bool(np.median(intervals) > _LONGEST_INTERVAL)
+    if len(intervals) < _MANY_STEPS or traces.ticks[0] > _EARLIEST_UNIX_TIME:
+        return False
+    return bool(np.median(intervals) > _LONGEST_INTERVAL)
 
 
 def _looks_like_days(intervals: Floats) -> bool:
