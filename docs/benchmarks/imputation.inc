@@ -3,7 +3,8 @@ Station tables
 
 The data are the last two years (17,544 hours, 12 columns) of stations in "Beijing
 Multi-Site Air Quality" (Song Chen, 2017, UCI no. 501). Times are CPU seconds on one
-thread. The defaults were chosen on these stations, with other gaps than those below.
+thread. The defaults were chosen with these stations and tables in view, so the figures
+are somewhat optimistic.
 
 Filling gaps
 ~~~~~~~~~~~~
