@@ -1,14 +1,13 @@
 """Finding the time of each row."""
 
 import re
-import warnings
 from collections.abc import Hashable
 
 import numpy as np
 import pandas as pd
 from pandas.api import types
-from pandas.tseries.api import guess_datetime_format
 
+from skts._dates import CLOCK, as_text, parse_dates
 from skts.imputation._frames import locate
 from skts.imputation._names import words
 
@@ -24,10 +23,9 @@ _DATE = re.compile(
     rf"|([a-z]+,? )?(\d\d?[- /]?{_MONTH}[- /,]*|{_MONTH} \d\d?,? )\d\d.*",
     re.IGNORECASE,
 )
-_CLOCK = re.compile(r"\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?", re.IGNORECASE)
 _DOTTED_CLOCK = re.compile(r"[0-2]?\d\.[0-5]\d\.[0-5]\d")
-_OFFSET = re.compile(r":\d\d(\.\d+)? ?(Z|UTC|GMT|[+-]\d\d(:?\d\d)?)$")
 _COMPACT_FORMATS = {8: "%Y%m%d", 10: "%Y%m%d%H", 12: "%Y%m%d%H%M", 14: "%Y%m%d%H%M%S"}
+_SPREADSHEET_DAYS = (25_569, 73_051)  # 1970 to 2100
 _EPOCH_UNITS = {"s": 1e0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 
 
@@ -41,7 +39,7 @@ def time_role(column: pd.Series) -> str | None:
     if not types.is_numeric_dtype(column):
         sample = [str(cell).strip() for cell in column.dropna().iloc[:20]]
         for text in filter(None, sample):
-            if _CLOCK.fullmatch(text):
+            if CLOCK.fullmatch(text):
                 return "clock"
             if _DOTTED_CLOCK.fullmatch(text) and not name.startswith("da"):
                 return "clock"
@@ -127,19 +125,15 @@ def _finest(dates: list[pd.DatetimeIndex], labels: list[Hashable]) -> pd.Index:
 
 
 def _numbers(column: pd.Series) -> np.ndarray:
-    cells = column if types.is_numeric_dtype(column) else _text(column)
+    cells = column if types.is_numeric_dtype(column) else as_text(column)
     numbers = pd.to_numeric(cells, errors="coerce").astype(float).to_numpy()
     _refuse_unread(column, ~np.isfinite(numbers))
     return numbers
 
 
-def _text(column: pd.Series) -> pd.Series:
-    return column.astype("string").str.strip().replace("", pd.NA)
-
-
 def _refuse_unread(column: pd.Series, unread: np.ndarray) -> None:
     rows = np.flatnonzero(unread)
-    for row in rows[_text(column.iloc[rows]).notna().to_numpy()][:1]:
+    for row in rows[as_text(column.iloc[rows]).notna().to_numpy()][:1]:
         raise ValueError(
             f"Cannot read {column.iloc[row]!r} in {locate(column, row)} as a time. "
             "Convert the column with pandas.to_datetime."
@@ -147,7 +141,7 @@ def _refuse_unread(column: pd.Series, unread: np.ndarray) -> None:
 
 
 def _from_numbers(column: pd.Series) -> pd.Index:
-    """Read 2013030114 or a Unix time as a date, and leave other numbers be."""
+    """Read 2013030114, Unix time or a spreadsheet's days as dates; leave others be."""
     numbers = _numbers(column)
     known = numbers[~np.isnan(numbers)]
     if not len(known):
@@ -160,14 +154,27 @@ def _from_numbers(column: pd.Series) -> pd.Index:
     for unit, per_second in _EPOCH_UNITS.items():
         if known.min() / per_second > 1e8 and known.max() / per_second < 9e9:
             return pd.to_datetime(numbers, unit=unit)
+    if _counts_spreadsheet_days(known, words(column.name)):
+        return pd.to_datetime(numbers, unit="D", origin="1899-12-30").round("min")
     return pd.Index(numbers)
+
+
+def _counts_spreadsheet_days(numbers: np.ndarray, name: str) -> bool:
+    """Tell days since 1900 from plain seconds, which are round decimals."""
+    minutes = numbers * 1440
+    return bool(
+        _SPREADSHEET_DAYS[0] < numbers.min()
+        and numbers.max() < _SPREADSHEET_DAYS[1]
+        and np.abs(minutes - minutes.round()).max() < 0.1
+        and (name.startswith("date") or np.abs(numbers - numbers.round(3)).max() > 1e-6)
+    )
 
 
 def _clock(column: pd.Series) -> pd.TimedeltaIndex:
     if column.dtype.kind == "m":
         return pd.TimedeltaIndex(column)
     pattern = r"(?i)^(\d\d?)[:.](\d\d)(?:[:.](\d\d(?:\.\d+)?))? ?([ap]m)?$"
-    parts = _text(column).str.extract(pattern)
+    parts = as_text(column).str.extract(pattern)
     hours, minutes, seconds = (parts[i].astype(float).to_numpy() for i in range(3))
     _refuse_unread(column, np.isnan(hours))
     half = parts[3].str.lower().fillna("").to_numpy()
@@ -180,38 +187,10 @@ def _dates(column: pd.Series) -> pd.DatetimeIndex:
         return pd.PeriodIndex(column).to_timestamp()
     if types.is_datetime64_any_dtype(column):
         return pd.DatetimeIndex(column)
-    text = _text(column)
-    first = text.dropna().iloc[0]
-    orders = [False, True] if re.match(r"\d\d?[-/.]\d", first) else [False]
-    readings = [_parse(text, first, dayfirst) for dayfirst in orders]
-    best, *rivals = sorted(readings, key=_irregularity)
-    _refuse_unread(column, best.isna())
-    for rival in rivals:
-        if _irregularity(rival) == _irregularity(best) and not rival.equals(best):
-            raise ValueError(
-                f"Dates such as {first!r} in column {column.name!r} may have the day "
-                "or the month first. Convert them with pandas.to_datetime."
-            )
-    return best
+    return pd.DatetimeIndex(parse_dates(as_text(column), _irregularity))
 
 
-def _parse(text: pd.Series, first: str, dayfirst: bool) -> pd.DatetimeIndex:
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", UserWarning)  # about the order we are trying
-        guess = guess_datetime_format(first, dayfirst=dayfirst)
-    utc = bool(_OFFSET.search(first))
-    for layout in filter(None, [guess, "mixed"]):
-        times = pd.to_datetime(
-            text, format=layout, dayfirst=dayfirst, utc=utc, errors="coerce"
-        )
-        if times.count() == text.count():
-            break
-    return pd.DatetimeIndex(times)
-
-
-def _irregularity(times: pd.DatetimeIndex) -> tuple[int, float, float]:
-    """Count lost dates and leaps, which swapping day and month brings about."""
-    known = times.dropna()
-    seconds = (known - known.min()).total_seconds() if len(known) else np.zeros(0)
-    leap = np.diff(np.sort(seconds)).max(initial=0)
-    return len(times) - len(known), leap, np.abs(np.diff(seconds)).sum()
+def _irregularity(times: pd.Series) -> tuple[float, float]:
+    """Measure the leaps that swapping day and month brings about."""
+    seconds = (times.dropna() - times.min()).dt.total_seconds()
+    return np.diff(np.sort(seconds)).max(initial=0), np.abs(np.diff(seconds)).sum()
