@@ -7,6 +7,11 @@ import numpy as np
 import pandas as pd
 from sklearn.utils import check_array
 
+from skts._memory import check_memory
+
+# Readings, their place on the time grid, masks and the result are all held at once.
+_WORKING_BYTES_PER_CELL = 64
+
 
 def as_frame(X: Any, estimator: Any = None) -> pd.DataFrame:
     """View a table as a frame. An array's columns are labelled by position."""
@@ -18,7 +23,7 @@ def as_frame(X: Any, estimator: Any = None) -> pd.DataFrame:
         if np.ma.isMaskedArray(X):
             X = np.ma.filled(X.astype(float), np.nan)
         array = check_array(X, dtype=None, ensure_all_finite=False, estimator=estimator)
-        return pd.DataFrame(array, copy=False)
+        X = pd.DataFrame(array, copy=False)
     if X.empty:
         raise ValueError(f"The table is empty: its shape is {X.shape}.")
     if X.columns.has_duplicates:
@@ -27,6 +32,11 @@ def as_frame(X: Any, estimator: Any = None) -> pd.DataFrame:
             f"The column names {repeated} are repeated. To put stations side by "
             "side, tell their columns apart, as with add_suffix."
         )
+    check_memory(
+        _WORKING_BYTES_PER_CELL * X.size,
+        f"Working on {len(X):,} rows of {X.shape[1]:,} columns",
+        "Split the table by time or by station.",
+    )
     return X
 
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.pipeline import make_pipeline
 
 from skts.datasets import make_station
-from skts.imputation import ColdDeckImputer, ReadingCleaner, hide_gaps
+from skts.imputation import ColdDeckImputer, ReadingCleaner, correlogram, hide_gaps
 
 COMPLETE = make_station(120, start="2020-03-01", random_state=0).drop(
     pd.date_range("2020-03-02", periods=5, freq="h")
@@ -54,6 +54,9 @@ SAME_TIMES = {
     "compact": BARE.assign(date=TIMES.strftime("%Y%m%d%H").astype(int)),
     "epoch seconds": BARE.assign(timestamp=TIMES.as_unit("s").asi8),
     "epoch milliseconds": BARE.assign(time_ms=TIMES.as_unit("ms").asi8),
+    "spreadsheet days": BARE.assign(
+        time=((TIMES - pd.Timestamp("1899-12-30")) / pd.Timedelta("1D")).round(5)
+    ),
     "arrow": TABLE.reset_index().convert_dtypes(dtype_backend="pyarrow"),
     "nullable": TABLE.convert_dtypes(),
     "text cells": TABLE.astype(str),
@@ -156,7 +159,7 @@ def unreadable_time():
         (TABLE.set_axis(TIMES.normalize()), "repeat the time"),
         (TABLE.set_axis(TIMES.where(HOURS != 2)), "Row 2 .* no time"),
         (unreadable_time(), "'soon' in column 'time', row 3"),
-        (with_text("%d/%m/%Y %H:%M").iloc[:9], "day or the month first"),
+        (with_text("%d/%m/%Y %H:%M").iloc[:9], "day or month first"),
         (BARE.assign(a=TIMES, b=TIMES[::-1]), "set_index"),
     ],
 )
@@ -213,3 +216,10 @@ def test_radians_are_not_taken_for_degrees():
 def test_readings_named_like_row_numbers_or_times_are_filled(name):
     X = pd.DataFrame({name: [4, 1, np.nan, 3, 2]})
     assert ColdDeckImputer().fit_transform(X)[name].notna().all()
+
+
+@pytest.mark.parametrize("work", [ColdDeckImputer().fit, correlogram, hide_gaps])
+def test_a_table_too_large_for_memory_is_refused_at_once(work):
+    endless = np.broadcast_to(1.0, (10**10, 10))
+    with pytest.raises(MemoryError, match="10,000,000,000 rows.*limit here"):
+        work(endless)
