@@ -3,6 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
+from numbers import Integral
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -19,6 +20,7 @@ from sklearn.utils.metaestimators import _BaseComposition as BaseComposition
 from sklearn.utils.validation import _check_feature_names_in as check_input_features
 
 __all__ = [
+    "COUNT",
     "BaseComposition",
     "HasMethods",
     "Interval",
@@ -30,6 +32,8 @@ __all__ = [
     "publish",
     "validate_params",
 ]
+
+COUNT = Interval(Integral, 1, None, closed="left")
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

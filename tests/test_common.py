@@ -29,6 +29,9 @@ from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
 from sklearn.utils.validation import check_is_fitted
 
+from skts.imputation import make_gap_scorer
+from skts.stays import make_stay_scorer
+
 every_estimator = pytest.mark.parametrize("name", ESTIMATORS)
 RANDOM = [name for name in ESTIMATORS if "random_state" in make(name).get_params(False)]
 
@@ -84,13 +87,29 @@ def test_pickles_give_the_same_output_in_a_new_process(tmp_path):
     assert [n for n in ESTIMATORS if not same(outputs[n], output(*models[n]))] == []
 
 
+def modules_in_pickle(thing):
+    opcodes = pickletools.genops(pickle.dumps(thing, protocol=3))
+    modules = {arg.split()[0] for code, arg, _ in opcodes if code.name == "GLOBAL"}
+    watched = ("skts", "keras", "scikeras", "tensorflow", "numba")
+    return {module for module in modules if module.startswith(watched)}
+
+
 @every_estimator
 def test_pickle_names_no_private_module_and_no_network(name):
-    opcodes = pickletools.genops(pickle.dumps(fitted(name), protocol=3))
-    modules = {arg.split()[0] for code, arg, _ in opcodes if code.name == "GLOBAL"}
-    heavy = ("skts", "keras", "scikeras", "tensorflow", "numba")
-    ours = {module for module in modules if module.startswith(heavy)}
-    assert ours and ours <= set(PACKAGES)
+    assert set() < modules_in_pickle(fitted(name)) <= set(PACKAGES)
+
+
+@pytest.mark.parametrize(
+    ("scorer", "name"),
+    [
+        (make_gap_scorer(random_state=np.random.RandomState(1)), "ColdDeckImputer"),
+        (make_stay_scorer("travel_f1"), "QuickBoxClassifier"),
+    ],
+)
+def test_scorers_pickle_under_their_public_names(scorer, name):
+    assert modules_in_pickle(scorer) == {type(make(name)).__module__}
+    copy_of_scorer, X = pickle.loads(pickle.dumps(scorer)), sample(name)[0]
+    assert copy_of_scorer(fitted(name), X) == scorer(fitted(name), X)
 
 
 @pytest.mark.parametrize("name", RANDOM)

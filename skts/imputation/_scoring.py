@@ -12,6 +12,7 @@ from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from skts._base import Interval, StrOptions, draw_seed, validate_params
+from skts._scorer import Scorer
 from skts.imputation._angles import find_periods, wrap
 from skts.imputation._cells import read_column, reading_columns
 from skts.imputation._cleaner import ReadingCleaner
@@ -176,7 +177,17 @@ def make_gap_scorer(
     >>> make_gap_scorer()(SimpleImputer().fit(X), X) < 0
     True
     """
-    return _GapScorer(pattern, fraction, columns, circular, draw_seed(random_state))
+    if not isinstance(random_state, int | np.integer):
+        random_state = draw_seed(random_state)  # so that copies hide the same gaps
+    arguments = {
+        "pattern": pattern,
+        "fraction": fraction,
+        "columns": columns,
+        "circular": circular,
+        "random_state": random_state,
+    }
+    score = _GapScorer(pattern, fraction, columns, circular, draw_seed(random_state))
+    return Scorer(score, make_gap_scorer, arguments)
 
 
 @dataclass(frozen=True)

@@ -9,6 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.pipeline import Pipeline
 
+from skts._scorer import Scorer
 from skts.stays._cells import Cells
 from skts.stays._events import Flags
 from skts.stays._traces import as_frame
@@ -114,7 +115,9 @@ def make_stay_scorer(
     """
     if metric not in METRICS:
         raise ValueError(f"metric must be one of {METRICS}. Got {metric!r} instead.")
-    return functools.partial(_score_estimator, metric=metric, stay_column=stay_column)
+    arguments = {"metric": metric, "stay_column": stay_column}
+    score = functools.partial(_score_estimator, metric=metric, stay_column=stay_column)
+    return Scorer(score, make_stay_scorer, arguments)
 
 
 def _score_estimator(
