@@ -70,16 +70,18 @@ def main() -> None:
                 model = make_pipeline(encoder, network)
                 seconds.append(cpu_seconds(model.fit, X, y))
                 scores.append(model.score(X_test, y_test))
+            mean, spread = np.mean(scores), np.std(scores, ddof=1)
             print(
-                f"{name}, {encoder}: {np.mean(scores):.3f} ± {np.std(scores, ddof=1):.3f}"
+                f"{name}, {encoder}: {mean:.3f} ± {spread:.3f}"
                 f" (paper {paper}, reproduction {reproduction})",
                 flush=True,
             )
             if cell == 0:
                 plain = cpu_seconds(plain_keras_fit, encoder.transform(X), y, epochs)
                 one = np.median([cpu_seconds(model.predict, X[:1]) for _ in range(50)])
+                later = np.mean(seconds[1:])
                 print(
-                    f"  first fit {seconds[0]:.1f} s, later {np.mean(seconds[1:]):.1f} s,"
+                    f"  first fit {seconds[0]:.1f} s, later {later:.1f} s,"
                     f" plain Keras {plain:.1f} s; one series in {1000 * one:.1f} ms",
                     flush=True,
                 )

@@ -30,8 +30,8 @@ ESTIMATORS = sorted(
 
 # Functions that return parameters. An estimator that is not here gets its defaults.
 SETTINGS = {
-    "WaveNetStayClassifier": lambda: {"filters": 4, "steps": 2, "batch_size": 2},
-    "YOLOStayClassifier": lambda: {"filters": 4, "steps": 2, "batch_size": 2},
+    "WaveNetStayClassifier": lambda: {"n_filters": 4, "steps": 2, "batch_size": 2},
+    "YOLOStayClassifier": lambda: {"n_filters": 4, "steps": 2, "batch_size": 2},
     "SktimeClassifier": lambda: {
         "estimator": KNeighborsTimeSeriesClassifier(distance="euclidean")
     },

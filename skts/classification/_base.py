@@ -9,11 +9,9 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
-from skts._base import Interval, StrOptions
+from skts._base import COUNT, Interval, StrOptions
 from skts._series import Floats
 from skts.classification._labels import check_spelling, read_labels, weigh_classes
-
-COUNT = Interval(Integral, 1, None, closed="left")
 
 
 class NetworkClassifier(ClassifierMixin, BaseEstimator):

@@ -8,11 +8,11 @@ from numpy.typing import NDArray
 from scipy.special import softmax
 from sklearn.utils.validation import check_is_fitted
 
-from skts._base import Interval, draw_seed, fit_method
+from skts._base import COUNT, Interval, StrOptions, draw_seed, fit_method
 from skts._neural import Network, Weights, predict
 from skts._series import Floats, Panel, validate_series
 from skts.classification import _views
-from skts.classification._base import COUNT, NetworkClassifier
+from skts.classification._base import NetworkClassifier
 from skts.classification._explanation import mean_by_class, swap_evidence
 from skts.classification._filters import draw_filters, filter_statistics
 from skts.classification._quantiles import series_statistics
@@ -50,7 +50,7 @@ class ImagingClassifier(NetworkClassifier):
         The width of the network's images.
     filters : sequence of int, default=(32, 48, 64, 128)
         The number of filters in each of the network's blocks.
-    steps : int, optional
+    steps : int or "auto", default="auto"
         The number of training batches. By default, 12 passes over the data, but
         from 600 to 6000 steps.
     batch_size : int, default=16
@@ -107,7 +107,7 @@ class ImagingClassifier(NetworkClassifier):
     _parameter_constraints = {
         **NetworkClassifier._parameter_constraints,
         "size": [Interval(Integral, 2, 256, closed="both")],
-        "steps": [COUNT, None],
+        "steps": [COUNT, StrOptions({"auto"})],
         "n_filter_groups": [Interval(Integral, 1, 10_000, closed="both")],
         "network_weight": [Interval(Real, 0, 1, closed="left")],
     }
@@ -117,7 +117,7 @@ class ImagingClassifier(NetworkClassifier):
         *,
         size: int = 32,
         filters: tuple[int, ...] = (32, 48, 64, 128),
-        steps: int | None = None,
+        steps: int | str = "auto",
         batch_size: int = 16,
         learning_rate: float = 0.004,
         n_filter_groups: int = 512,

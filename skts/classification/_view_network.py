@@ -85,14 +85,14 @@ def train_on_views(
     signals: Floats,
     codes: NDArray[np.intp],
     *,
-    steps: int | None,
+    steps: int | str,
     batch_size: int,
     learning_rate: float,
     rng: np.random.Generator,
     verbose: bool,
 ) -> tuple[Weights, Floats]:
     """Train on freshly distorted images; return the blocks' weights and the losses."""
-    if steps is None:
+    if steps == "auto":
         steps = np.clip(_DEFAULT_EPOCHS * len(codes) // batch_size, *_DEFAULT_STEPS)
     steps, n_classes = int(steps), codes.max() + 1
     targets = np.eye(n_classes) * (1 - _LABEL_SMOOTHING) + _LABEL_SMOOTHING / n_classes

@@ -1,6 +1,5 @@
 """A simulated air-quality station."""
 
-from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -8,13 +7,13 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy.signal import lfilter
 
-from skts._base import Interval, draw_seed, validate_params
+from skts._base import COUNT, draw_seed, validate_params
 from skts._memory import check_memory
 
 
 @validate_params(
     {
-        "n_rows": [Interval(Integral, 1, None, closed="left")],
+        "n_rows": [COUNT],
         "random_state": ["random_state"],
     },
     prefer_skip_nested_validation=True,

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skts._base import Interval, StrOptions, draw_seed, validate_params
+from skts._base import COUNT, Interval, StrOptions, draw_seed, validate_params
 from skts._memory import check_memory
 from skts.datasets._trace_cases import CASES, HOUR, Itinerary, Visit
 from skts.stays._projection import unproject
@@ -25,8 +25,8 @@ _SHARE = Interval(Real, 0, 1, closed="left")
 
 @validate_params(
     {
-        "n_traces": [Interval(Integral, 1, None, closed="left")],
-        "stays": [Interval(Integral, 1, None, closed="left"), "array-like", None],
+        "n_traces": [COUNT],
+        "stays": [COUNT, "array-like", None],
         "case": [StrOptions(set(CASES)), None],
         "coordinates": [StrOptions({"degrees", "xy", "x"})],
         "origin": ["array-like"],

@@ -3,7 +3,6 @@
 import math
 from abc import ABCMeta, abstractmethod
 from collections.abc import Iterable, Iterator
-from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
@@ -13,7 +12,7 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from skts._base import Interval, check_input_features, fit_method
+from skts._base import COUNT, check_input_features, fit_method
 from skts._memory import check_memory
 from skts._series import Floats, Panel, validate_series
 
@@ -149,7 +148,7 @@ class SizedEncoder(BaseEncoder):
 
     _parameter_constraints = {
         **BaseEncoder._parameter_constraints,
-        "size": [Interval(Integral, 1, None, closed="left"), None],
+        "size": [COUNT, None],
     }
 
     def _width(self, panel: Panel, lost: int = 0) -> int:

@@ -1,12 +1,12 @@
 """Recurrence plots."""
 
 import math
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any
 
 import numpy as np
 
-from skts._base import Interval, StrOptions
+from skts._base import COUNT, Interval, StrOptions
 from skts._series import Floats, Panel
 from skts.encoding._aggregate import extremes, is_flat, shrink, shrink_unequal
 from skts.encoding._base import ImageEncoder, SizedEncoder, tiles
@@ -127,8 +127,8 @@ class RecurrencePlot(ImageEncoder):
 
     _parameter_constraints = {
         **SizedEncoder._parameter_constraints,
-        "dimension": [Interval(Integral, 1, None, closed="left")],
-        "delay": [Interval(Integral, 1, None, closed="left")],
+        "dimension": [COUNT],
+        "delay": [COUNT],
         "threshold": [Interval(Real, 0, None, closed="left"), None],
         "threshold_kind": [StrOptions({"distance", "rate"})],
         "signed": ["boolean"],

@@ -2,13 +2,12 @@
 
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from numbers import Integral
 from typing import Any, ClassVar, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skts._base import Interval, fit_method
+from skts._base import COUNT, fit_method
 from skts._memory import check_memory
 from skts.imputation._imputer import Table, TableImputer
 from skts.imputation._neighbours import carry_forward
@@ -65,8 +64,8 @@ class ColdDeckImputer(TableImputer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **TableImputer._parameter_constraints,
-        "context": [Interval(Integral, 1, None, closed="left")],
-        "max_donors": [Interval(Integral, 1, None, closed="left")],
+        "context": [COUNT],
+        "max_donors": [COUNT],
     }
 
     def __init__(

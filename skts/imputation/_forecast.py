@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skts._base import Interval, StrOptions, draw_seed, fit_method
+from skts._base import COUNT, Interval, StrOptions, draw_seed, fit_method
 from skts._memory import check_memory
 from skts._neural import Network, Optimizer, train
 from skts.imputation import _forecast_network, _forecast_training, _surprise
@@ -112,13 +112,13 @@ class ForecastImputer(TableImputer):
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **TableImputer._parameter_constraints,
         "target": [str, Integral, "array-like", None],
-        "lookback": [Interval(Integral, 1, None, closed="left")],
-        "horizon": [Interval(Integral, 1, None, closed="left")],
-        "units": [Interval(Integral, 1, None, closed="left")],
+        "lookback": [COUNT],
+        "horizon": [COUNT],
+        "units": [COUNT],
         "activation": [StrOptions({"tanh", "sigmoid"})],
         "dropout": [Interval(Real, 0, 1, closed="left")],
-        "steps": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
-        "batch_size": [Interval(Integral, 1, None, closed="left")],
+        "steps": [COUNT, StrOptions({"auto"})],
+        "batch_size": [COUNT],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "validation_fraction": [Interval(Real, 0, 0.5, closed="right")],
         "false_alarm_rate": [Interval(Real, 0, 0.5, closed="neither")],

@@ -3,12 +3,19 @@
 import itertools
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from skts._base import Interval, StrOptions, draw_seed, fit_method, validate_params
+from skts._base import (
+    COUNT,
+    Interval,
+    StrOptions,
+    draw_seed,
+    fit_method,
+    validate_params,
+)
 from skts._memory import check_memory
 from skts._neural import Network, Optimizer, train
 from skts.imputation import _intervals, _lstm_network, _lstm_training
@@ -116,11 +123,11 @@ class LSTMImputer(TableImputer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **TableImputer._parameter_constraints,
-        "window": [Interval(Integral, 1, None, closed="left")],
-        "units": [Interval(Integral, 1, None, closed="left")],
+        "window": [COUNT],
+        "units": [COUNT],
         "dropout": [Interval(Real, 0, 1, closed="left")],
-        "steps": [Interval(Integral, 1, None, closed="left"), StrOptions({"auto"})],
-        "batch_size": [Interval(Integral, 1, None, closed="left")],
+        "steps": [COUNT, StrOptions({"auto"})],
+        "batch_size": [COUNT],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "random_state": ["random_state"],
         "verbose": ["verbose"],

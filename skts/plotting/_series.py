@@ -1,7 +1,6 @@
 """How a series becomes an image, and which steps decided its class."""
 
 from collections.abc import Mapping
-from numbers import Integral
 from typing import Any
 
 import matplotlib.pyplot as plt
@@ -12,7 +11,7 @@ from matplotlib.colors import CenteredNorm
 from mpl_toolkits.axes_grid1 import make_axes_locatable
 from sklearn.base import clone
 
-from skts._base import Interval, validate_params
+from skts._base import COUNT, validate_params
 from skts._series import Floats, read_series
 from skts.encoding import GramianAngularField, MarkovTransitionField, RecurrencePlot
 from skts.encoding._gramian import rescale
@@ -138,7 +137,7 @@ def plot_polar(series: Any, *, ax: Axes | None = None) -> Axes:
 
 
 @validate_params(
-    {"delay": [Interval(Integral, 1, None, closed="left")]},
+    {"delay": [COUNT]},
     prefer_skip_nested_validation=True,
 )
 def plot_phase_space(series: Any, *, delay: int = 1, ax: Axes | None = None) -> Axes:

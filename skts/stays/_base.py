@@ -15,7 +15,7 @@ from sklearn.utils import Tags
 from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from skts._base import Interval, StrOptions, fit_method
+from skts._base import COUNT, Interval, StrOptions, fit_method
 from skts.stays._columns import Columns, is_unnamed, select_columns
 from skts.stays._dask import find_stays_lazily, is_dask_frame, stand_in
 from skts.stays._doubts import check_reading
@@ -57,7 +57,7 @@ class BaseStayClassifier(ClassifierMixin, BaseEstimator):
     _parameter_constraints: dict[str, Any] = {
         "min_duration": _DURATION,
         "radius": [Interval(Real, 0, None, closed="neither")],
-        "min_points": [Interval(Integral, 1, None, closed="left")],
+        "min_points": [COUNT],
         "max_gap": _DURATION,
         "time_column": [str, Integral],
         "position_columns": [str, list, tuple],

@@ -27,7 +27,7 @@ from skts.stays._events import Rules
 from skts.stays._reference import _change_point, _gaussian_process, _network, _yolo
 from skts.stays._reference._base import linked_runs, to_steps
 
-BRIEF = {"steps": 200, "filters": 8, "learning_rate": 0.02, "random_state": 0}
+BRIEF = {"steps": 200, "n_filters": 8, "learning_rate": 0.02, "random_state": 0}
 METHODS = {
     "dbscan": DBSCANStayClassifier,
     "constant": ChangePointStayClassifier,

@@ -1,13 +1,13 @@
 """What both networks share: features, the dilated trunk, training and prediction."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from numbers import Integral, Real
+from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skts._base import Interval, draw_seed
+from skts._base import COUNT, Interval, draw_seed
 from skts._neural import Network, Optimizer, Seeds, predict, train
 from skts.stays._base import Trace
 from skts.stays._events import Floats, Integers, Rules
@@ -22,7 +22,6 @@ _REACH = sum(_DILATIONS)  # how many steps the trunk sees either way
 _WINDOW = 128
 _MOST_STEPS_AT_ONCE = 2**14
 _N_LESSONS = 1000
-_COUNT = Interval(Integral, 1, None, closed="left")
 
 
 def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
@@ -47,7 +46,7 @@ def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
     return features.T.astype(np.float32)
 
 
-def build_network(keras: Any, seeds: Seeds, *, filters: int, n_outputs: int) -> Any:
+def build_network(keras: Any, seeds: Seeds, *, n_filters: int, n_outputs: int) -> Any:
     """Build gated, dilated, residual convolutions that look both ways in time."""
     layers, ops = keras.layers, keras.ops
 
@@ -55,14 +54,14 @@ def build_network(keras: Any, seeds: Seeds, *, filters: int, n_outputs: int) -> 
         return layers.Dense(units, activation, kernel_initializer=seeds.glorot())
 
     inputs = keras.Input((None, _N_FEATURES))
-    hidden = dense(filters, "relu")(inputs)
+    hidden = dense(n_filters, "relu")(inputs)
     for dilation in _DILATIONS:
         # As a dense layer on shifted copies: much faster on a CPU than Conv1D.
         padded = layers.ZeroPadding1D(dilation)(hidden)
         taps = [padded[:, : -2 * dilation], hidden, padded[:, 2 * dilation :]]
-        signal, gate = ops.split(dense(2 * filters)(ops.concatenate(taps, -1)), 2, -1)
-        hidden = hidden + dense(filters)(ops.tanh(signal) * ops.sigmoid(gate))
-    return keras.Model(inputs, dense(n_outputs)(dense(filters, "relu")(hidden)))
+        signal, gate = ops.split(dense(2 * n_filters)(ops.concatenate(taps, -1)), 2, -1)
+        hidden = hidden + dense(n_filters)(ops.tanh(signal) * ops.sigmoid(gate))
+    return keras.Model(inputs, dense(n_outputs)(dense(n_filters, "relu")(hidden)))
 
 
 def as_lesson(trace: Trace, rules: Rules) -> Lesson:
@@ -87,9 +86,9 @@ class BaseNetworkClassifier(BaseReferenceClassifier):
 
     _parameter_constraints: dict[str, Any] = {
         **BaseReferenceClassifier._parameter_constraints,
-        "filters": [_COUNT],
-        "steps": [_COUNT],
-        "batch_size": [_COUNT],
+        "n_filters": [COUNT],
+        "steps": [COUNT],
+        "batch_size": [COUNT],
         "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "random_state": ["random_state"],
         "verbose": ["verbose"],
@@ -102,7 +101,7 @@ class BaseNetworkClassifier(BaseReferenceClassifier):
         radius: float = 250.0,
         min_points: int = 2,
         max_gap: Duration = "12h",
-        filters: int = 24,
+        n_filters: int = 24,
         steps: int = 1500,
         batch_size: int = 8,
         learning_rate: float = 0.005,
@@ -131,7 +130,7 @@ class BaseNetworkClassifier(BaseReferenceClassifier):
             stay_label=stay_label,
             n_jobs=n_jobs,
         )
-        self.filters = filters
+        self.n_filters = n_filters
         self.steps = steps
         self.batch_size = batch_size
         self.learning_rate = learning_rate
@@ -147,8 +146,8 @@ class BaseNetworkClassifier(BaseReferenceClassifier):
         raise NotImplementedError
 
     def _network(self) -> Network:
-        filters = int(self.filters)
-        return Network(build_network, filters=filters, n_outputs=self._n_outputs)
+        n_filters = int(self.n_filters)
+        return Network(build_network, n_filters=n_filters, n_outputs=self._n_outputs)
 
     def _learn(self, traces: Iterator[Trace]) -> None:
         super()._learn(traces)

@@ -26,7 +26,7 @@ class WaveNetStayClassifier(BaseNetworkClassifier):
     ----------
     min_duration, radius, min_points, max_gap
         What counts as a stay, as in :class:`QuickBoxClassifier`.
-    filters : int, default=24
+    n_filters : int, default=24
         The width of each layer.
     steps : int, default=1500
         How many batches to train on.
