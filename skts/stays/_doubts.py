@@ -43,7 +43,8 @@ def check_reading(
     intervals = np.diff(time)[joined[1:]]
     steps = _lengths(np.diff(position, axis=0))[joined[1:]]
 
-    if guessed_time and _looks_timeless(intervals, time, rules):
+    is_named = isinstance(traces.times.name, str)
+    if guessed_time and _looks_timeless(intervals, time, rules, is_named):
         raise ValueError(
             f"Nearly all events share their value in column {traces.times.name!r} with "
             "others, as if it held ids, or dates without the time of day. Set "
@@ -101,12 +102,16 @@ def _looks_like_degrees(sample: Batch, steps: Floats, rules: Rules) -> bool:
     return bool(np.median(extent.max(axis=1)) < 10 or np.median(steps[steps > 0]) < 0.1)
 
 
-def _looks_timeless(intervals: Floats, time: Floats, rules: Rules) -> bool:
+def _looks_timeless(
+    intervals: Floats, time: Floats, rules: Rules, is_named: bool
+) -> bool:
     positive = intervals[intervals > 0]
-    if len(intervals) < _MANY_STEPS or len(positive) > len(intervals) / 10:
+    # Counted against all events, so that many traces of a few events pass.
+    if len(intervals) < _MANY_STEPS or len(intervals) - len(positive) < 0.9 * len(time):
         return False
     # A fast logger with a clock in whole seconds has ties too, but its clock runs on.
-    return bool(time.max() < rules.min_duration or positive.min() >= _DAY)
+    may_be_ids = not is_named and time.max() < rules.min_duration
+    return bool(may_be_ids or (positive >= _DAY).all())
 
 
 def _looks_finer(intervals: Floats, traces: Traces) -> bool:

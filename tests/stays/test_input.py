@@ -292,3 +292,15 @@ def test_masked_values_and_empty_ids_are_missing():
         labels(DAYS.assign(id=ids.mask(is_blank, ""))),
         labels(DAYS.assign(id=ids.mask(is_blank))),
     )
+
+
+@pytest.mark.parametrize(
+    ("ids", "seconds"),
+    [
+        pytest.param(np.arange(600) // 3, 0, id="many devices, one moment"),
+        pytest.param(0, np.arange(600) // 20, id="a fast logger for half a minute"),
+    ],
+)
+def test_brief_traces_with_tied_times_have_no_stays(ids, seconds):
+    time = pd.Timestamp("2024-05-01") + pd.to_timedelta(seconds + np.zeros(600), "s")
+    assert find(pd.DataFrame({"id": ids, "time": time, "lat": 52, "lon": 13})).empty
