@@ -11,7 +11,7 @@ Filling gaps
 
 .. code-block:: console
 
-   $ python benchmarks/imputation_accuracy.py Aotizhongxin.csv
+   $ python benchmarks/imputation_accuracy.py Aotizhongxin.csv --peers
    $ python benchmarks/imputation_accuracy.py Aotizhongxin.csv --neighbours Wanliu.csv Guanyuan.csv
    $ python benchmarks/imputation_pypots.py Aotizhongxin.csv SAITS --seconds 320
    $ python benchmarks/imputation_pypots.py Aotizhongxin.csv BRITS --seconds 360
@@ -23,22 +23,22 @@ the ten columns other than rain and wind direction.
 ================================  ======  ======  =======  =====  ====  =====
 Method                            Points  Blocks  Outages  Weeks  Mean  CPU s
 ================================  ======  ======  =======  =====  ====  =====
-``LSTMImputer``                   .086    .196    .222     .208   .178  75
+``LSTMImputer``                   .086    .196    .222     .208   .178  71
 ``LSTMImputer``, two neighbours   .046    .088    .086     .106   .082  145
-PyPOTS BRITS, at its best         .132    .325    .384     .326   .292  183
-PyPOTS SAITS, 390 epochs          .124    .372    .370     .437   .326  161
+PyPOTS BRITS, twice our time      .131    .324    .379     .323   .289  143
+PyPOTS SAITS, twice our time      .125    .379    .361     .444   .327  143
 PyPOTS SAITS, levelled off        .111    .343    .362     .379   .299  321
-Linear interpolation              .103    .447    .322     .705   .394  0.05
-``ColdDeckImputer``               .160    .496    .382     .559   .399  3.5
-sktime ``Imputer()``              .751    .759    .718     .846   .769  0.4
+Linear interpolation              .103    .447    .322     .705   .394  0.04
+``ColdDeckImputer``               .160    .496    .382     .559   .399  3.3
+sktime ``Imputer()``              .751    .759    .718     .846   .769  2.2
 ``ForecastImputer`` (past only)   .136    .457    .331     .652   .394  10
-Carrying forward (past only)      .155    .564    .421     .848   .497  0.02
+Carrying forward (past only)      .155    .564    .421     .848   .497  0.01
 ================================  ======  ======  =======  =====  ====  =====
 
-The PyPOTS rows come from separate runs on the same machine; ``--peers`` puts them in one
-run. They have width 64 and windows of 48 rows, and train in their own way, whereas
-``LSTMImputer`` trains on gaps of the kinds that it is scored on. BRITS stays between .292
-and .302 from 92 to 361 seconds. The neighbours keep only their real gaps, and some of
+The rows with neighbours and with SAITS levelled off come from runs of their own. The
+PyPOTS models have width 64 and windows of 48 rows, and train in their own way, whereas
+``LSTMImputer`` trains on gaps of the kinds that it is scored on. BRITS gets no better in
+361 seconds. The neighbours keep only their real gaps, and some of
 their weather readings are copies of this station's.
 
 Share of hidden readings inside the 90% intervals:

@@ -67,15 +67,15 @@ Optimal. The first row is ``any_stays`` repeated under new ids, the second is fr
 ===========================  =======  =====  ======  ========  =======
 Table                        fastmob  Quick  Metric  Bounding  Optimal
 ===========================  =======  =====  ======  ========  =======
-Traces of a day              15.2     42.5   39.8    21.3      5.3
-A fix every 10 s, 2% wild    15.8     79.4   77.0    30.4      14.2
-Ids as text                  14.8     38.0   35.1    20.6      5.4
-Ids interleaved, by time     10.2     22.4   22.1    15.9      5.4
-Rows shuffled                8.3      14.5   13.3    10.2      4.3
-Ten traces of a million      15.5     28.9   24.6    14.8      4.0
-One trace                    12.7     26.9   23.1    12.7      3.7
-Only the first 1,000 events  0.47     0.76   0.79    0.80      0.43
+Traces of a day              14.6     41.0   37.5    20.3      5.1
+A fix every 10 s, 2% wild    17.0     67.6   66.4    28.4      13.7
+Ids as text                  14.0     34.6   32.2    19.4      5.1
+Ids interleaved, by time     9.7      26.5   25.7    18.3      5.5
+Rows shuffled                8.1      15.7   15.2    11.5      4.3
+Ten traces of a million      15.2     28.4   24.4    14.1      3.9
+One trace                    12.1     26.5   22.5    13.0      3.8
+Only the first 1,000 events  0.46     0.73   0.79    0.76      0.45
 ===========================  =======  =====  ======  ========  =======
 
-trackintel manages 0.051 on the first 100,000 events of the first row. Once the kernels
+trackintel manages 0.046 on the first 100,000 events of the first row. Once the kernels
 are cached, a new process gives its first result 0.4 s after the import.
