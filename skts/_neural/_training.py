@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._memory import check_memory
 from skts._neural._keras import load_keras, without_retracing_warning
 from skts._neural._network import Network, Weights, reseed
 from skts._neural._optimizer import Optimizer
@@ -105,9 +106,15 @@ def train(
         Whether to compile the training step with XLA.
     """
     first = next(batches)
-    steps_that_fit = max(_CHUNK_BYTES // (4 * (first[0].size + first[1].size)), 1)
+    batch_bytes = 4 * (first[0].size + first[1].size)
+    steps_that_fit = max(_CHUNK_BYTES // batch_bytes, 1)
     stride = min(report_every, _MOST_STEPS_PER_EXECUTION, steps_that_fit)
     chunk_steps = steps_that_fit // stride * stride
+    check_memory(
+        3 * batch_bytes * min(chunk_steps, steps),  # TensorFlow copies a chunk twice
+        "Feeding the network",
+        "Free some memory, or train on less data.",
+    )
     trainer = _trainer(
         network, optimizer, loss, first[1].shape[1:], stride, jit_compile
     )
