@@ -51,9 +51,22 @@ confidence differs from its accuracy by .027 on average (.036 with no network).
 sktime's ``InceptionTimeClassifier`` would take about 900,000 s. That is extrapolated from
 the faster of two epochs on ECG200, to its 1,500 epochs and to all the training values.
 
-BUNDLED
+The second command runs the sets that come with sktime, beside aeon's MultiRocket-Hydra.
+The peers get unequal lengths padded with zeros. These sets also had a say in the design,
+above all in ``network_weight``. The means differ by less than their noise.
 
-SCALE
+.. csv-table::
+   :header-rows: 1
+
+   Set, skts, No network, MiniRocket, MultiRocket-Hydra
+   ACSF1, .870, .880, .910, .880
+   ArrowHead, .876, .884, .863, .863
+   ItalyPowerDemand, .968, .967, .963, .968
+   BasicMotions (6 channels), 1.000, 1.000, 1.000, 1.000
+   "JapaneseVowels (12 channels, unequal)", .985, .989, .989, .984
+   PLAID (unequal), .960, .960, .944, .952
+   **Mean**, **.943**, **.947**, **.945**, **.941**
+   CPU s to fit and predict all, 49, 6.5, 17, 92
 
 The published network
 ~~~~~~~~~~~~~~~~~~~~~
