@@ -68,6 +68,12 @@ above all in ``network_weight``. The means differ by less than their noise.
    **Mean**, **.943**, **.947**, **.945**, **.941**
    CPU s to fit and predict all, 49, 6.5, 17, 92
 
+.. code-block:: console
+
+   $ python benchmarks/classification_scale.py
+
+50,000 generated series of 128 steps are fitted in 207 s, and the process peaks at 2.7 GiB.
+
 The published network
 ~~~~~~~~~~~~~~~~~~~~~
 

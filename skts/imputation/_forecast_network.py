@@ -1,4 +1,4 @@
-"""The draft's network, and the walk forward that feeds it its own forecasts."""
+"""The forecasting network, and the walk forward that feeds it its own forecasts."""
 
 from collections.abc import Iterator
 from typing import Any
