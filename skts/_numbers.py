@@ -1,10 +1,19 @@
-"""Reading a column of numbers, which may have arrived as text."""
+"""Reading numbers, which may have arrived as text or under a mask."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from skts._dates import as_text
+
+
+def masked_as_nan(X: Any) -> Any:
+    """Put NaN in a masked array's masked cells, which check_array would uncover."""
+    if np.ma.isMaskedArray(X):
+        return np.where(np.ma.getmaskarray(X), np.nan, X.data)
+    return X
 
 
 def read_numbers(column: pd.Series) -> NDArray[np.float64]:

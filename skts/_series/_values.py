@@ -7,7 +7,7 @@ import pandas as pd
 from sklearn.utils.validation import check_array
 
 from skts._memory import check_memory
-from skts._numbers import read_numbers
+from skts._numbers import masked_as_nan, read_numbers
 from skts._series._panel import Floats
 
 _FLOATS = (np.float64, np.float32)
@@ -49,15 +49,13 @@ def _as_array(X: Any) -> Any:
         return X.to_numpy() if X.dtype in _FLOATS else read_numbers(X)
     if isinstance(X, list | tuple):
         return np.asarray(X)
-    if np.ma.isMaskedArray(X):  # check_array would uncover the masked values
-        return np.where(np.ma.getmaskarray(X), np.nan, X.data)
     if is_polars(X) and hasattr(X, "columns"):
         if all(dtype.is_numeric() for dtype in set(X.dtypes)):
             return X.to_numpy()
         return _from_pandas(pd.DataFrame({part.name: part.to_numpy() for part in X}))
     if hasattr(X, "column_names"):  # Arrow
         return _from_pandas(X.to_pandas())
-    return X
+    return masked_as_nan(X)
 
 
 def _from_pandas(frame: pd.DataFrame) -> Floats:

@@ -9,7 +9,7 @@ from pandas.api.types import is_string_dtype
 from sklearn.utils import check_array
 
 from skts._memory import check_memory
-from skts._numbers import read_numbers
+from skts._numbers import masked_as_nan, read_numbers
 from skts.stays._columns import Columns, is_unnamed
 from skts.stays._earth import to_degrees, to_earth_centred
 from skts.stays._events import Events, Flags, Floats, Integers
@@ -55,10 +55,10 @@ def as_frame(X: Any, *, min_columns: int = 2) -> pd.DataFrame:
         )
     if hasattr(X, "columns") and hasattr(X, "to_pandas"):  # Polars, Arrow
         X = X.to_pandas()
-    if np.ma.isMaskedArray(X):  # check_array would uncover the masked values
-        X = np.where(np.ma.getmaskarray(X), np.nan, X.data)
     if not isinstance(X, pd.DataFrame):
-        X = pd.DataFrame(check_array(X, ensure_all_finite=False), copy=False)
+        X = pd.DataFrame(
+            check_array(masked_as_nan(X), ensure_all_finite=False), copy=False
+        )
     if len(X) == 0:
         raise ValueError("X has no rows: a trace needs at least one event.")
     if is_unnamed(X) and X.shape[1] + (X.index.dtype.kind in "Mm") < min_columns:
