@@ -3,7 +3,7 @@
 import functools
 import sys
 from collections.abc import Callable
-from numbers import Integral
+from numbers import Integral, Real
 from typing import Any, TypeVar, cast
 
 import numpy as np
@@ -21,6 +21,7 @@ from sklearn.utils.validation import _check_feature_names_in as check_input_feat
 
 __all__ = [
     "COUNT",
+    "TRAINING_CONSTRAINTS",
     "BaseComposition",
     "HasMethods",
     "Interval",
@@ -34,6 +35,13 @@ __all__ = [
 ]
 
 COUNT = Interval(Integral, 1, None, closed="left")
+# The parameters that every estimator with a network has.
+TRAINING_CONSTRAINTS: dict[str, list[Any]] = {
+    "batch_size": [COUNT],
+    "learning_rate": [Interval(Real, 0, None, closed="neither")],
+    "random_state": ["random_state"],
+    "verbose": ["verbose"],
+}
 
 Method = TypeVar("Method", bound=Callable[..., Any])
 

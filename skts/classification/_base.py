@@ -1,7 +1,7 @@
 """What both classifiers share: labels, class weights and the stream of batches."""
 
 from collections.abc import Iterator
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils import Tags
 
-from skts._base import COUNT, Interval, StrOptions
+from skts._base import TRAINING_CONSTRAINTS, StrOptions
 from skts._series import Floats
 from skts.classification._labels import check_spelling, read_labels, weigh_classes
 
@@ -21,12 +21,9 @@ class NetworkClassifier(ClassifierMixin, BaseEstimator):
     filters: tuple[int, ...]
 
     _parameter_constraints: dict[str, list[Any]] = {
+        **TRAINING_CONSTRAINTS,
         "filters": [tuple, list],
-        "batch_size": [COUNT],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "class_weight": [dict, StrOptions({"balanced"}), None],
-        "random_state": ["random_state"],
-        "verbose": ["verbose"],
     }
 
     def _check_filters(self) -> None:

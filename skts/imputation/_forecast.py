@@ -9,7 +9,14 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from skts._base import COUNT, Interval, StrOptions, draw_seed, fit_method
+from skts._base import (
+    COUNT,
+    TRAINING_CONSTRAINTS,
+    Interval,
+    StrOptions,
+    draw_seed,
+    fit_method,
+)
 from skts._memory import check_memory
 from skts._neural import Network, Optimizer, train
 from skts.imputation import _forecast_network, _forecast_training, _surprise
@@ -111,6 +118,7 @@ class ForecastImputer(TableImputer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **TableImputer._parameter_constraints,
+        **TRAINING_CONSTRAINTS,
         "target": [str, Integral, "array-like", None],
         "lookback": [COUNT],
         "horizon": [COUNT],
@@ -118,12 +126,8 @@ class ForecastImputer(TableImputer):
         "activation": [StrOptions({"tanh", "sigmoid"})],
         "dropout": [Interval(Real, 0, 1, closed="left")],
         "steps": [COUNT, StrOptions({"auto"})],
-        "batch_size": [COUNT],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
         "validation_fraction": [Interval(Real, 0, 0.5, closed="right")],
         "false_alarm_rate": [Interval(Real, 0, 0.5, closed="neither")],
-        "random_state": ["random_state"],
-        "verbose": ["verbose"],
     }
 
     def __init__(

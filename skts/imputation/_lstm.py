@@ -10,6 +10,7 @@ import numpy as np
 
 from skts._base import (
     COUNT,
+    TRAINING_CONSTRAINTS,
     Interval,
     StrOptions,
     draw_seed,
@@ -123,14 +124,11 @@ class LSTMImputer(TableImputer):
 
     _parameter_constraints: ClassVar[dict[str, list[Any]]] = {
         **TableImputer._parameter_constraints,
+        **TRAINING_CONSTRAINTS,
         "window": [COUNT],
         "units": [COUNT],
         "dropout": [Interval(Real, 0, 1, closed="left")],
         "steps": [COUNT, StrOptions({"auto"})],
-        "batch_size": [COUNT],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "random_state": ["random_state"],
-        "verbose": ["verbose"],
     }
 
     def __init__(

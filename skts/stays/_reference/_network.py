@@ -1,13 +1,12 @@
 """What both networks share: features, the dilated trunk, training and prediction."""
 
 from collections.abc import Collection, Hashable, Iterator, Sequence
-from numbers import Real
 from typing import Any, ClassVar
 
 import numpy as np
 from numpy.typing import NDArray
 
-from skts._base import COUNT, Interval, draw_seed
+from skts._base import COUNT, TRAINING_CONSTRAINTS, draw_seed
 from skts._neural import Network, Optimizer, Seeds, predict, train
 from skts.stays._base import Trace
 from skts.stays._events import Floats, Integers, Rules
@@ -86,12 +85,9 @@ class BaseNetworkClassifier(BaseReferenceClassifier):
 
     _parameter_constraints: dict[str, Any] = {
         **BaseReferenceClassifier._parameter_constraints,
+        **TRAINING_CONSTRAINTS,
         "n_filters": [COUNT],
         "steps": [COUNT],
-        "batch_size": [COUNT],
-        "learning_rate": [Interval(Real, 0, None, closed="neither")],
-        "random_state": ["random_state"],
-        "verbose": ["verbose"],
     }
 
     def __init__(
