@@ -9,19 +9,21 @@ from estimators import make, series
 from numpy.testing import assert_allclose, assert_array_equal
 
 from skts._neural import (
+    PLACEHOLDER,
     Network,
     Optimizer,
-    Seeds,
     _prediction,
     _training,
     predict,
     train,
 )
+from skts._neural._dropout import use_portable_dropout
+from skts._neural._keras import load_keras
 from skts._neural._network import reseed
 
 
-def build_line(keras, seeds):
-    dense = keras.layers.Dense(1, kernel_initializer=seeds.glorot())
+def build_line(keras):
+    dense = keras.layers.Dense(1, kernel_initializer=PLACEHOLDER)
     return keras.Sequential([keras.Input((1,)), dense])
 
 
@@ -121,21 +123,21 @@ def test_many_architectures_raise_no_alarm_about_retracing(caplog):
     assert "retracing" not in caplog.text
 
 
-def build_every_layer(keras, seeds):
+def build_every_layer(keras):
     layers = keras.layers
     lstm = layers.LSTM(
         2,
-        kernel_initializer=seeds.glorot(),
-        recurrent_initializer=seeds.orthogonal(),
-        seed=seeds(),
+        kernel_initializer=PLACEHOLDER,
+        recurrent_initializer=PLACEHOLDER,
+        seed=0,
     )
     return keras.Sequential(
         [
             keras.Input((4, 2)),
-            layers.Conv1D(3, 2, kernel_initializer=seeds.glorot()),
+            layers.Conv1D(3, 2, kernel_initializer=PLACEHOLDER),
             layers.Bidirectional(lstm),
-            seeds.dropout(0.5),
-            layers.Dense(1, kernel_initializer=seeds.glorot()),
+            layers.Dropout(0.5, seed=0),
+            layers.Dense(1, kernel_initializer=PLACEHOLDER),
         ]
     )
 
@@ -151,7 +153,9 @@ def test_reseeding_draws_as_keras_initializers_do():
 
 
 def test_dropout_is_independent_across_units_samples_and_steps():
-    layer, ones = Seeds(0, for_training=True).dropout(0.25), np.ones((500, 200), "f4")
+    keras, ones = load_keras(), np.ones((500, 200), "f4")
+    layer = keras.layers.Dropout(0.25, seed=0)
+    use_portable_dropout(keras.Sequential([layer]))
     first, second = (np.asarray(layer(ones, training=True)) for _ in range(2))
     assert_allclose(np.unique(first), [0, 4 / 3])
     assert abs((first == 0).mean() - 0.25) < 0.01

@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from skts._neural._keras import compiles_with_xla
-from skts._neural._network import Seeds
 
 Shape = tuple[int, ...]
 
@@ -168,9 +167,7 @@ def _encode_targets(keras: Any, model: Any, n_outputs: int) -> Any:
     return np.eye(n_outputs, dtype=np.float32)
 
 
-def build_custom(
-    keras: Any, seeds: Seeds, *, custom: CustomModel, are_logits: bool
-) -> Any:
+def build_custom(keras: Any, *, custom: CustomModel, are_logits: bool) -> Any:
     """Wrap the user's model to map channels-last images to a logit for each class."""
     ops, model = keras.ops, custom.build(keras)
     images = keras.Input(custom.image_shape)

@@ -7,44 +7,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from skts._neural._dropout import portable_dropout
-from skts._neural._keras import load_keras, standard_keras
+from skts._neural._keras import standard_keras
 
 Weights = list[NDArray[Any]]
 
-
-class Seeds:
-    """A source of seeds for one network, so that no global generator is used."""
-
-    def __init__(self, seed: int, for_training: bool = False) -> None:
-        self._rng = np.random.default_rng(seed)
-        self._for_training = for_training
-
-    def __call__(self) -> int:
-        """Return a fresh seed."""
-        return int(self._rng.integers(2**30))
-
-    def dropout(self, rate: float) -> Any:
-        """Return a dropout layer: Keras's own, unless the model is for ``train``."""
-        kind = portable_dropout() if self._for_training else load_keras().layers.Dropout
-        return kind(rate, seed=self())
-
-    def glorot(self) -> Any:
-        """Return Keras's default kernel initializer, seeded."""
-        return load_keras().initializers.GlorotUniform(self())
-
-    def orthogonal(self) -> Any:
-        """Return Keras's default recurrent initializer, seeded."""
-        return load_keras().initializers.Orthogonal(seed=self())
+#: The initializer of a kernel that :func:`reseed` draws or trained weights replace.
+PLACEHOLDER = "ones"
 
 
 @dataclass(frozen=True, init=False)
 class Network:
     """A builder and its settings.
 
-    ``builder(keras, seeds, **settings)`` is a module-level function that returns
-    a Keras model with one input and one output. It seeds every initializer and
-    random layer from ``seeds``.
+    ``builder(keras, **settings)`` is a module-level function that returns
+    a Keras model with one input and one output. Its kernels start at zero or as a
+    ``PLACEHOLDER`` and its random layers have seeds, or Keras would draw from
+    Python's global generator.
     """
 
     builder: Callable[..., Any]
@@ -54,10 +32,10 @@ class Network:
         object.__setattr__(self, "builder", builder)
         object.__setattr__(self, "settings", tuple(sorted(settings.items())))
 
-    def build(self, seed: int = 0, for_training: bool = False) -> Any:
+    def build(self) -> Any:
         """Return a new, untrained Keras model."""
         with standard_keras() as keras:
-            return self.builder(keras, Seeds(seed, for_training), **dict(self.settings))
+            return self.builder(keras, **dict(self.settings))
 
 
 def reseed(model: Any, seed: int) -> None:

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._neural._dropout import use_portable_dropout
 from skts._neural._keras import compiles_with_xla, load_keras, standard_keras
 from skts._neural._network import Network, Weights, reseed
 from skts._neural._optimizer import Optimizer
@@ -41,7 +42,8 @@ class _Trainer:
             return loss(ops, ops.reshape(targets, (-1, *target_shape)), outputs)
 
         self.lock = threading.Lock()
-        self.model = network.build(for_training=True)
+        self.model = network.build()
+        use_portable_dropout(self.model)
         self.model.compile(
             optimizer=optimizer.build(),
             loss=loss_of_flat_targets,

@@ -3,13 +3,14 @@
 import math
 from typing import Any
 
-from skts._neural import Network, Optimizer, Seeds, compiles_with_xla, reseed
+import numpy as np
+
+from skts._neural import Network, Optimizer, compiles_with_xla, reseed
 from skts._utils.memory import check_memory
 
 
 def build_cnn(
     keras: Any,
-    seeds: Seeds,
     *,
     image_shape: tuple[int, int, int],
     n_classes: int,
@@ -21,18 +22,25 @@ def build_cnn(
     dense_dropout: float,
 ) -> Any:
     """Map channels-last images to logits, narrowing kernels that do not fit."""
-    layers = keras.layers
+    layers, rng = keras.layers, np.random.default_rng(0)
+
+    def glorot() -> Any:  # no placeholder, since users may clone the exported model
+        return keras.initializers.GlorotUniform(int(rng.integers(2**30)))
+
+    def drop(rate: float) -> Any:
+        return layers.Dropout(rate, seed=int(rng.integers(2**30)))
+
     x = images = keras.Input(image_shape)
     for count in filters:
         kernel = [min(kernel_size, side) for side in x.shape[1:3]]
-        x = layers.Conv2D(count, kernel, kernel_initializer=seeds.glorot())(x)
+        x = layers.Conv2D(count, kernel, kernel_initializer=glorot())(x)
         # ReLU and the maximum commute, and pooling first leaves ReLU less to do.
         x = layers.MaxPooling2D([min(pool_size, side) for side in x.shape[1:3]])(x)
-        x = seeds.dropout(dropout)(layers.ReLU()(x))
+        x = drop(dropout)(layers.ReLU()(x))
     x = layers.Flatten()(x)
-    x = layers.Dense(dense_units, "relu", kernel_initializer=seeds.glorot())(x)
-    x = seeds.dropout(dense_dropout)(x)
-    logits = layers.Dense(n_classes, kernel_initializer=seeds.glorot())(x)
+    x = layers.Dense(dense_units, "relu", kernel_initializer=glorot())(x)
+    x = drop(dense_dropout)(x)
+    logits = layers.Dense(n_classes, kernel_initializer=glorot())(x)
     return keras.Model(images, logits)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from skts._neural import Network, Optimizer, Seeds, Weights, train
+from skts._neural import PLACEHOLDER, Network, Optimizer, Weights, train
 from skts._utils.types import Floats, Integers
 from skts.classification._base import cross_entropy, shuffled_batches
 from skts.classification._trained._views import draw_views
@@ -20,7 +20,6 @@ _WARP = np.array([0.05, 0.05, 0.05, 0.05 / 2, 0.05 / 3])
 
 def build_view_network(
     keras: Any,
-    seeds: Seeds,
     *,
     size: int,
     n_images: int,
@@ -33,7 +32,7 @@ def build_view_network(
     summaries = []
     for block, count in enumerate(filters, start=1):
         x = layers.Conv2D(
-            count, 3, padding="same", use_bias=False, kernel_initializer=seeds.glorot()
+            count, 3, padding="same", use_bias=False, kernel_initializer=PLACEHOLDER
         )(x)
         if block < len(filters) and x.shape[1] > 1:
             x = layers.MaxPooling2D()(x)  # first, so that the rest has less to do
@@ -45,7 +44,7 @@ def build_view_network(
         ]
     if n_classes is None:
         return keras.Model(images, ops.concatenate(summaries, axis=1))
-    softmax_layer = layers.Dense(n_classes, kernel_initializer=seeds.glorot())
+    softmax_layer = layers.Dense(n_classes, kernel_initializer=PLACEHOLDER)
     return keras.Model(images, softmax_layer(ops.mean(x, (1, 2))))
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skts._neural import Seeds, Weights
+from skts._neural import PLACEHOLDER, Weights
 from skts._utils.jit import compile_cached
 from skts.imputation._forecast._profile import Channels
 
@@ -21,11 +21,11 @@ _MEMORY = 0.85
 _LEAST_SQUARE, _SQUARE_IN_A_GAP, _LARGEST_SQUARE = 0.003, 2.0, 25.0
 NO_READING = 24  # the age, in rows, from which a reading says no more than none
 _ROUNDING = 0.1  # of the size of recent changes; smooths the corner of the loss
+_DROPOUT_SEED = 289681278  # arbitrary; each fit mixes its own seed in
 
 
 def build(
     keras: Any,
-    seeds: Seeds,
     *,
     lookback: int,
     n_inputs: int,
@@ -39,12 +39,12 @@ def build(
     lstm = layers.LSTM(
         units,
         activation=activation,
-        kernel_initializer=seeds.glorot(),
-        recurrent_initializer=seeds.orthogonal(),
-        seed=seeds(),
+        kernel_initializer=PLACEHOLDER,
+        recurrent_initializer=PLACEHOLDER,
+        seed=0,
     )
     windows = keras.Input((lookback, n_inputs))
-    state = seeds.dropout(dropout)(lstm(windows))
+    state = layers.Dropout(dropout, seed=_DROPOUT_SEED)(lstm(windows))
     return keras.Model(
         windows, layers.Dense(n_outputs, kernel_initializer="zeros")(state)
     )

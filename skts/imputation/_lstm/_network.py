@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from skts._neural import Network, Seeds, Weights, predict
+from skts._neural import PLACEHOLDER, Network, Weights, predict
 from skts.imputation._autoregressive._draft import EXTENT, MEMORY, Draft
 from skts.imputation._autoregressive._smoother import Channels
 
@@ -14,6 +14,7 @@ N_FEATURES, _N_DIRECTIONS = 12, 6
 _CELL_UNITS = 16
 _TAIL = 0.05
 _OVERLAP = 4
+_DROPOUT_SEED = 188191822  # arbitrary; each fit mixes its own seed in
 
 
 def describe_cells(draft: Draft, fill: Channels, widths: Channels) -> Channels:
@@ -50,7 +51,6 @@ def describe_cells(draft: Draft, fill: Channels, widths: Channels) -> Channels:
 
 def build(
     keras: Any,
-    seeds: Seeds,
     *,
     window: int,
     n_channels: int,
@@ -61,16 +61,16 @@ def build(
     layers, ops = keras.layers, keras.ops
 
     def dense(width: int, activation: str | None = None) -> Any:
-        return layers.Dense(width, activation, kernel_initializer=seeds.glorot())
+        return layers.Dense(width, activation, kernel_initializer=PLACEHOLDER)
 
     def lstm(backwards: bool) -> Any:
         return layers.LSTM(
             units,
             return_sequences=True,
             go_backwards=backwards,
-            kernel_initializer=seeds.glorot(),
-            recurrent_initializer=seeds.orthogonal(),
-            seed=seeds(),
+            kernel_initializer=PLACEHOLDER,
+            recurrent_initializer=PLACEHOLDER,
+            seed=0,
         )
 
     # Dense layers get matrices: on more axes, TensorFlow is slower.
@@ -81,7 +81,8 @@ def build(
     steps = dense(2 * units, "relu")(steps)
     steps = ops.reshape(steps, (-1, window // ROWS_PER_STEP, 2 * units))
     steps += layers.Bidirectional(lstm(False), backward_layer=lstm(True))(steps)
-    steps = ops.reshape(seeds.dropout(dropout)(steps), (-1, 2 * units))
+    steps = layers.Dropout(dropout, seed=_DROPOUT_SEED)(steps)
+    steps = ops.reshape(steps, (-1, 2 * units))
     context = ops.reshape(dense(ROWS_PER_STEP * 2 * units)(steps), (-1, 2 * units))
     context = ops.relu(context + dense(2 * units)(rows))
     # The product lets the weather decide how much one channel says of another.

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 import numpy as np
 from numpy.typing import NDArray
 
-from skts._neural import Network, Optimizer, Seeds, predict, train
+from skts._neural import PLACEHOLDER, Network, Optimizer, predict, train
 from skts._utils.estimators import COUNT, TRAINING_CONSTRAINTS, draw_seed
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
@@ -51,12 +51,12 @@ def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
     return features.T.astype(np.float32)
 
 
-def build_network(keras: Any, seeds: Seeds, *, n_filters: int, n_outputs: int) -> Any:
+def build_network(keras: Any, *, n_filters: int, n_outputs: int) -> Any:
     """Build gated, dilated, residual convolutions that look both ways in time."""
     layers, ops = keras.layers, keras.ops
 
     def dense(units: int, activation: str | None = None) -> Any:
-        return layers.Dense(units, activation, kernel_initializer=seeds.glorot())
+        return layers.Dense(units, activation, kernel_initializer=PLACEHOLDER)
 
     inputs = keras.Input((None, _N_FEATURES))
     hidden = dense(n_filters, "relu")(inputs)
