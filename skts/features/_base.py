@@ -35,8 +35,6 @@ from skts.features._weighting import scale_columns
 _MOST_DRAWN_CHANNELS = 6
 # Means and spreads are settled long before this many series.
 _SAMPLED_SERIES = 2000
-# Level and amplitude dominate these, so they are also taken of normalised series.
-_NORMALIZED_PARTS = ("share", "excess")
 # A thread's task: enough to repay Python's overhead, and little enough for the cache.
 _BLOCK_SERIES, _BLOCK_VALUES = 64, 2**18
 
@@ -116,8 +114,11 @@ class BaseImaging(Estimator):
         tables = filter_statistics(block, self._filters_)
         tables |= series_statistics(drawn, self._usual_length_)
         if self._normalized_filters_:
-            shapes = filter_statistics(normalize_each(block), self._normalized_filters_)
-            tables |= {f"normalized_{name}": shapes[name] for name in _NORMALIZED_PARTS}
+            # Level and amplitude dominate the share and the excess.
+            shapes = filter_statistics(
+                normalize_each(block), self._normalized_filters_, complete=False
+            )
+            tables |= {f"normalized_{name}": shapes[name] for name in shapes}
         if self._shapelets_:
             tables["shapelets"] = shapelet_distances(block, self._shapelets_)
         return tables | picture_features(drawn, self._pretrained_)

@@ -21,7 +21,9 @@ INTERCEPT = 10.0
 # The exact solution costs the cube of its rows, so larger sets average several.
 _SHARD_ROWS = 3000
 _SHARD_VALUES = 2**28
+# Enough to rank the tables, each of which needs a solution of its own.
 _WEIGHING_ROWS = 600
+_CACHED_COLUMNS = 2048
 
 
 class RidgeFit(NamedTuple):
@@ -47,7 +49,8 @@ def solve_ridge(
         (gram + np.float64(INTERCEPT)) * roots * roots.T
     )
     inverses = 1 / (eigenvalues.clip(0) + PENALTIES[:, None])
-    duals = vectors @ (inverses[..., None] * (vectors.T @ (roots * targets)))
+    shrunk = inverses[..., None] * (vectors.T @ (roots * targets))
+    duals = np.einsum("ij,pjt->pit", vectors, shrunk, optimize=True)  # one product
     residuals = duals / (inverses @ vectors.T**2)[..., None]
     errors = np.sum(residuals**2, axis=1 if tuned_apart else (1, 2))
     best = errors.argmin(axis=0), slice(None), np.arange(targets.shape[1])
@@ -127,8 +130,12 @@ def fit_ridge(
 
 def linear_scores(features: Floats, model: dict[str, Floats]) -> Floats:
     """Return the ridge's score for each target, from scaled features."""
-    precise = features.astype(np.float64)  # so that batches do not matter
-    return precise @ model["coefficients"] + model["intercepts"]
+    scores = model["intercepts"]
+    for first in range(0, features.shape[1], _CACHED_COLUMNS):
+        columns = slice(first, first + _CACHED_COLUMNS)
+        precise = features[:, columns].astype(np.float64)  # so batches do not matter
+        scores = scores + precise @ model["coefficients"][columns]
+    return scores
 
 
 def _gram(features: Floats) -> Floats:

@@ -5,11 +5,13 @@ import math
 import numpy as np
 from scipy.optimize import nnls
 
+from skts._utils.jit import kernel, read_only
 from skts._utils.types import Floats
 
 #: The mean, gain and limit of each column.
 Columns = dict[str, Floats]
 
+_COLUMN_KEYS = ("mean", "gain", "limit")
 _LARGEST_SCORE = 6
 # A column varies if it does so by more than float32's rounding.
 _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-5, 1e-7
@@ -51,15 +53,22 @@ def apply_shares(
             values *= math.sqrt(shares[name])
     return {
         key: np.concatenate([scaling[key] for scaling in scalings.values()])
-        for key in ("mean", "gain", "limit")
+        for key in _COLUMN_KEYS
     }
 
 
 def scale_columns(features: Floats, columns: Columns) -> Floats:
     """Scale features in place, as those in ``fit`` were."""
-    features -= columns["mean"]
-    features *= columns["gain"]
-    return features.clip(-columns["limit"], columns["limit"], out=features)
+    _scale(features, *(read_only(columns[key]) for key in _COLUMN_KEYS))
+    return features
+
+
+@kernel
+def _scale(features: Floats, mean: Floats, gain: Floats, limit: Floats) -> None:
+    for row in range(len(features)):
+        for i in range(len(mean)):
+            score = (features[row, i] - mean[i]) * gain[i]
+            features[row, i] = min(max(score, -limit[i]), limit[i])
 
 
 def share_out(merits: dict[str, float], reserved: dict[str, float]) -> dict[str, float]:

@@ -8,7 +8,7 @@ from scipy.ndimage import correlate, correlate1d, gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from skts._input.series import Panel
-from skts.features._pretrained._network import convolve, summarize
+from skts.features._pretrained._network import convolve, pack, summarize
 from skts.features._pretrained._pictures import draw_recurrence, draw_scalogram
 from skts.features._statistics._filters import draw_filters, filter_statistics
 from skts.features._statistics._quantiles import interval_quantiles
@@ -42,6 +42,9 @@ def test_filter_statistics_match_scipy(length, member):
         }
         found = {n: tables[n].reshape(6, 8, 3)[group, member, level] for n in expected}
         assert found == pytest.approx(expected, 1e-4)
+    partial = filter_statistics(series[1:], filters, complete=False)
+    assert list(partial) == ["share", "excess"]
+    assert all(np.array_equal(partial[name], tables[name]) for name in partial)
     lowest = np.isclose(responses, responses.min(axis=0)).sum(axis=1)
     assert_allclose(tables["wins"].reshape(6, 2, 8)[group, 1] ** 2, lowest, rtol=1e-5)
 
@@ -77,19 +80,24 @@ def test_each_shapelet_is_found_in_the_series_that_it_came_from():
     assert_allclose(shapelet_distances(series, groups).min(axis=0), 0, atol=1e-5)
 
 
+def bordered(images):
+    return np.pad(images, [(0, 0), (1, 1), (1, 1), (0, 0)])
+
+
 @pytest.mark.parametrize("stride", [1, 2])
 def test_convolution_matches_scipy(stride):
-    images, kernels, biases = noise(2, 4, 8, 3), noise(3, 3, 3, 5), noise(5)
-    found = convolve(images, stride, kernels.reshape(27, 5), biases)
+    images, kernels, biases = noise(2, 4, 16, 3), noise(3, 3, 3, 32), noise(32)
+    found = convolve(bordered(images), stride, pack(kernels.reshape(27, 32)), biases)
     for number, bias in enumerate(biases):
         full = correlate(images[1], kernels[..., number], mode="constant")[..., 1]
         expected = np.maximum(full[::stride, ::stride] + bias, 0)
-        assert_allclose(found[1, ..., number], expected, atol=1e-5)
+        assert_allclose(found[1, ..., number], np.pad(expected, 1), atol=1e-5)
 
 
 def test_pooling_by_hand():
     activations = np.arange(16, dtype=np.float32).reshape(1, 2, 8, 1)
-    assert_allclose(summarize(activations)[0] ** 2 - 0.01, [15, 7.5], rtol=1e-6)
+    found = summarize(bordered(activations * np.arange(16, dtype=np.float32)))[0]
+    assert_allclose(found**2 - 0.01, np.kron([15, 7.5], np.arange(16)), 1e-6, 1e-6)
 
 
 def test_recurrence_picture_of_a_step():

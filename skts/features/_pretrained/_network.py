@@ -2,14 +2,15 @@
 
 import functools
 import itertools
-import math
 from importlib import resources
+from typing import Any
 
 import numpy as np
 
-from skts._utils.jit import kernel
+from skts._utils.jit import helper, kernel, read_only
 from skts._utils.types import Floats
 from skts.encoding import aggregate
+from skts.features import _simd as simd
 from skts.features._pretrained._pictures import PICTURES
 
 #: For each stage, the stride and the number of filters of its 3x3 convolutions.
@@ -20,6 +21,7 @@ _MOST_STEPS = 4096
 _ROOT_OFFSET = 0.01
 # Pictures are drawn and read for so many values at a time, to stay in cache.
 _CHUNK_VALUES, _CHUNK_SERIES = 2**12, 16
+_TILE_FILTERS = 2 * simd.LANES
 
 #: Stages of layers. A layer is a stride, a matrix of taps by filters, and biases.
 Stages = list[list[tuple[int, Floats, Floats]]]
@@ -50,65 +52,106 @@ def picture_features(series: Floats, networks: dict[str, Stages]) -> dict[str, F
     rows = aggregate(rows, min(rows.shape[1], _MOST_STEPS))
     most = min(max(_CHUNK_VALUES // rows.shape[1], 1), _CHUNK_SERIES)
     chunks = np.split(rows, range(most, len(rows), most))
-    return {
-        picture: np.concatenate(
-            [_read(PICTURES[picture](chunk), stages) for chunk in chunks]
-        ).reshape(len(series), -1)
-        for picture, stages in networks.items()
-    }
+    tables = {}
+    for picture, stages in networks.items():
+        packed = [
+            [(stride, pack(taps), biases) for stride, taps, biases in layers]
+            for layers in stages
+        ]
+        summaries = [_read(PICTURES[picture](chunk), packed) for chunk in chunks]
+        tables[picture] = np.concatenate(summaries).reshape(len(series), -1)
+    return tables
 
 
 def _read(pictures: Floats, stages: Stages) -> Floats:
-    activations, summaries = pictures, []
+    activations, summaries = np.pad(pictures, [(0, 0), (1, 1), (1, 1), (0, 0)]), []
     for layers in stages:
-        for stride, taps, biases in layers:
-            activations = convolve(activations, stride, taps, biases)
+        for layer in layers:
+            activations = convolve(activations, *layer)
         summaries.append(summarize(activations))
     return np.concatenate(summaries, axis=1)
 
 
-def convolve(images: Floats, stride: int, taps: Floats, biases: Floats) -> Floats:
-    """Apply 3x3 filters and a ReLU to channels-last images, padded with zeros."""
-    n_images, height, width, depth = images.shape
-    shape = height // stride, width // stride
-    padded = np.zeros((n_images, height + 2, width + 2, depth), np.float32)
-    padded[:, 1:-1, 1:-1] = images
-    patches = np.empty((math.prod(shape), len(taps)), np.float32)
-    responses = np.empty((n_images, len(patches), len(biases)), np.float32)
-    # Image by image, to stay in cache and to round alike in any batch.
-    for image, out in zip(
-        padded.reshape(n_images, height + 2, -1), responses, strict=True
-    ):
-        _unfold(image, stride, depth, patches)
-        np.matmul(patches, taps, out=out)
-    _rectify(responses.reshape(n_images, -1), np.tile(biases, len(patches)))
-    return responses.reshape(n_images, *shape, -1)
+def pack(taps: Floats) -> Floats:
+    """Lay a layer's weights out as (tiles, 3 rows, 3 columns by depth, filters)."""
+    tiles = taps.reshape(3, len(taps) // 3, -1, _TILE_FILTERS)
+    return read_only(np.moveaxis(tiles, 2, 0))
+
+
+def convolve(images: Floats, stride: int, tiles: Floats, biases: Floats) -> Floats:
+    """Apply 3x3 filters and a ReLU, to and for images with a border of zeros."""
+    sides = ((side - 2) // stride + 2 for side in images.shape[1:3])
+    responses = np.zeros((len(images), *sides, len(biases)), np.float32)
+    _convolve(images, stride, tiles, read_only(biases), responses)
+    return responses
 
 
 @kernel
-def _unfold(image: Floats, stride: int, depth: int, patches: Floats) -> None:
-    """Write each 3x3 patch of (rows, columns * depth) as a row."""
-    run, number = 3 * depth, 0
-    for top in range(0, len(image) - 2, stride):
-        for left in range(0, image.shape[1] - 2 * depth, stride * depth):
-            for row in range(3):
-                source, target = image[top + row, left:], patches[number, row * run :]
-                for index in range(run):
-                    target[index] = source[index]
-            number += 1
+def _convolve(
+    images: Floats, stride: int, tiles: Floats, biases: Floats, responses: Floats
+) -> None:
+    """Work on four pixels and one tile of filters at a time, which fill the registers.
+
+    The responses' width, without its border, is a multiple of four.
+    """
+    n_images, height, width, _ = responses.shape
+    for tile in range(len(tiles)):
+        taps, first = tiles[tile], tile * _TILE_FILTERS
+        start = simd.load(biases, (first,)), simd.load(biases, (first + simd.LANES,))
+        for image in range(n_images):
+            for y in range(1, height - 1):
+                for x in range(1, width - 1, 4):
+                    a = b = c = d = start
+                    left = (x - 1) * stride
+                    for row in range(3):
+                        line = images[image, (y - 1) * stride + row]
+                        # Taps run on over the depth of three pixels.
+                        for tap in range(taps.shape[1]):
+                            a = _add_tap(a, line, left, taps, row, tap)
+                            b = _add_tap(b, line, left + stride, taps, row, tap)
+                            c = _add_tap(c, line, left + 2 * stride, taps, row, tap)
+                            d = _add_tap(d, line, left + 3 * stride, taps, row, tap)
+                    _rectify(a, responses[image, y, x], first)
+                    _rectify(b, responses[image, y, x + 1], first)
+                    _rectify(c, responses[image, y, x + 2], first)
+                    _rectify(d, responses[image, y, x + 3], first)
 
 
-@kernel
-def _rectify(responses: Floats, biases: Floats) -> None:
-    for row in responses:
-        for index in range(len(row)):
-            row[index] = max(row[index] + biases[index], np.float32(0))
+@helper
+def _add_tap(
+    totals: Any, line: Floats, x: int, taps: Floats, row: int, tap: int
+) -> Any:
+    value = simd.load_splat(line, (x, tap))
+    return (
+        totals[0] + value * simd.load(taps, (row, tap, 0)),
+        totals[1] + value * simd.load(taps, (row, tap, simd.LANES)),
+    )
+
+
+@helper
+def _rectify(totals: Any, pixel: Floats, first: int) -> None:
+    zero = simd.splat(0)
+    simd.store(pixel, (first,), simd.maximum(totals[0], zero))
+    simd.store(pixel, (first + simd.LANES,), simd.maximum(totals[1], zero))
 
 
 def summarize(activations: Floats) -> Floats:
-    """Return the root of each filter's maximum, then of its mean, over each picture."""
-    _, height, width, _ = activations.shape
-    # One axis at a time, which keeps NumPy's inner loops long.
-    highest = activations.max(axis=1).max(axis=1)
-    means = activations.sum(axis=1).sum(axis=1) / (height * width)
-    return np.sqrt(np.hstack([highest, means]) + _ROOT_OFFSET)
+    """Return the root of each filter's maximum, then of its mean, within the border."""
+    pooled = np.empty((len(activations), 2, activations.shape[3]), np.float32)
+    _pool(activations, pooled)
+    pooled[:, 1] /= (activations.shape[1] - 2) * (activations.shape[2] - 2)
+    return np.sqrt(pooled.reshape(len(pooled), -1) + _ROOT_OFFSET)
+
+
+@kernel
+def _pool(activations: Floats, pooled: Floats) -> None:
+    n_images, height, width, depth = activations.shape
+    for image in range(n_images):
+        for first in range(0, depth, simd.LANES):
+            highest = total = simd.splat(0)
+            for y in range(1, height - 1):
+                for x in range(1, width - 1):
+                    value = simd.load(activations, (image, y, x, first))
+                    highest, total = simd.maximum(highest, value), total + value
+            simd.store(pooled, (image, 0, first), highest)
+            simd.store(pooled, (image, 1, first), total)

@@ -12,23 +12,22 @@ from numpy import float32
 from numpy.typing import NDArray
 
 from skts._input.series import Panel
-from skts._utils.jit import kernel, read_only, reducing_kernel
+from skts._utils.jit import helper, kernel, read_only
 from skts._utils.types import Floats, Integers
+from skts.features import _simd as simd
 
 Filters = dict[str, NDArray[Any]]
-Totals = tuple[Any, Any, Any, Any]
 
-#: Loops over time are padded to a multiple of this, to leave no scalar remainder.
-LANES = 8
 _TAPS = 9
 _REACH = _TAPS // 2
-_GROUP_SIZE = 8
+_GROUP_SIZE = simd.LANES
 _LEVELS = 3
 _MOST_MIXED_CHANNELS = 4
 # A response is often exactly a level, as on a flat stretch; keep rounding out of it.
 _ABOVE_ROUNDING = 1e-5
-# Beyond every response, but finite, as the kernels assume.
-_FAR = 1e30
+# Below every level, but finite, so that its product with zero is zero.
+_FAR_BELOW = -1e30
+_TABLES = ("share", "excess", "position", "crossings", "wins")
 
 
 def draw_filters(panel: Panel, n_groups: int, rng: np.random.Generator) -> Filters:
@@ -49,7 +48,7 @@ def draw_filters(panel: Panel, n_groups: int, rng: np.random.Generator) -> Filte
 
     levels = np.empty((n_groups, _GROUP_SIZE, _LEVELS), float32)
     shares = (np.arange(_LEVELS) + rng.random(levels.shape)) / _LEVELS
-    members, fixed = np.arange(_GROUP_SIZE), (read_only(mixes), read_only(weights))
+    members, fixed = np.arange(_GROUP_SIZE), (read_only(mixes), _lanes_last(weights))
     rows = rng.integers(len(panel), size=(n_groups, _LEVELS))
     for (group, level), row in np.ndenumerate(rows):
         series = read_only(panel.series[row])
@@ -57,7 +56,7 @@ def draw_filters(panel: Panel, n_groups: int, rng: np.random.Generator) -> Filte
         signal, responses = _scratch(length, dilation)
         _respond(series, *fixed, group, dilation, signal, responses)
         ranks = (shares[group, :, level] * length).astype(np.intp)
-        levels[group, :, level] = np.sort(responses[:, :length])[members, ranks]
+        levels[group, :, level] = np.sort(responses, axis=0)[ranks, members]
     return {
         "mixes": mixes,
         "weights": weights,
@@ -66,39 +65,42 @@ def draw_filters(panel: Panel, n_groups: int, rng: np.random.Generator) -> Filte
     }
 
 
-def filter_statistics(series: Floats, filters: Filters) -> dict[str, Floats]:
-    """Return five tables of statistics of float32 (series, channels, time)."""
+def filter_statistics(
+    series: Floats, filters: Filters, *, complete: bool = True
+) -> dict[str, Floats]:
+    """Return five tables of statistics of float32 (series, channels, time).
+
+    Unless ``complete``, return only the share and the excess, in half the time.
+    """
     n_groups = len(filters["weights"])
     pooled = np.empty((4, len(series), n_groups, _GROUP_SIZE, _LEVELS), float32)
     wins = np.empty((len(series), n_groups, 2, _GROUP_SIZE), float32)
-    signal, responses = _scratch(series.shape[2], filters["dilations"].max())
     _summarize(
         read_only(series),
-        **{name: read_only(values) for name, values in filters.items()},
-        signal=signal,
-        responses=responses,
-        extremes=np.empty_like(responses[:2]),
-        pooled=pooled,
-        wins=wins,
+        read_only(filters["mixes"]),
+        _lanes_last(filters["weights"]),
+        read_only(filters["dilations"]),
+        _lanes_last(filters["levels"]),
+        *_scratch(series.shape[2], filters["dilations"].max()),
+        np.zeros((4, _LEVELS, _GROUP_SIZE), float32),
+        pooled,
+        wins,
+        complete,
     )
     tables = [table.reshape(len(series), -1) for table in (*pooled, wins)]
-    return dict(
-        zip(["share", "excess", "position", "crossings", "wins"], tables, strict=True)
-    )
+    return dict(zip(_TABLES, tables if complete else tables[:2], strict=False))
+
+
+def _lanes_last(values: Floats) -> Floats:
+    return read_only(values.swapaxes(1, 2))
 
 
 def _scratch(length: int, dilation: int) -> tuple[Floats, Floats]:
     """Return room for one padded signal, and for a group's responses to it."""
     return (
-        np.empty(length + LANES + 2 * _REACH * dilation, float32),
-        np.empty((_GROUP_SIZE, length + LANES), float32),
+        np.empty(length + 2 * _REACH * dilation, float32),
+        np.empty((length, _GROUP_SIZE), float32),
     )
-
-
-@kernel
-def whole_lanes(length: int) -> int:
-    """Round a length up to a multiple of ``LANES``."""
-    return (length + LANES - 1) // LANES * LANES
 
 
 @kernel
@@ -110,28 +112,26 @@ def _summarize(
     levels: Floats,
     signal: Floats,
     responses: Floats,
-    extremes: Floats,
+    totals: Floats,
     pooled: Floats,
     wins: Floats,
+    is_complete: bool,
 ) -> None:
     length = series.shape[2]
     for row in range(len(series)):
         for group, dilation in enumerate(dilations):
             _respond(series[row], mixes, weights, group, dilation, signal, responses)
-            _compete(responses, length, extremes, wins[row, group])
+            if is_complete:
+                _compete(responses, wins[row, group])
             # Half of the filters ignore the steps at which they overhang an end.
             overhang = min(_REACH * dilation, (length - 1) // 2)
-            for member in range(_GROUP_SIZE):
-                margin = member % 2 * overhang
-                responses[member, length - margin :][:LANES] = -_FAR
-            for member in range(_GROUP_SIZE):
-                margin = member % 2 * overhang
-                _pool(
-                    responses[member, margin:],
-                    length - 2 * margin,
-                    levels[group, member],
-                    pooled[:, row, group, member],
-                )
+            for t in range(overhang):
+                for member in range(1, _GROUP_SIZE, 2):
+                    responses[t, member] = responses[-1 - t, member] = _FAR_BELOW
+            _tally(_add_sizes, responses, levels[group], totals[:2])
+            if is_complete:
+                _tally(_add_places, responses, levels[group], totals[2:])
+            _pool(responses, levels[group], overhang, totals, pooled[:, row, group])
 
 
 @kernel
@@ -146,7 +146,7 @@ def _respond(
 ) -> None:
     """Write the response of each filter of a group at each step."""
     length = series.shape[1]
-    for t in range(length + LANES + 2 * _REACH * dilation):
+    for t in range(length + 2 * _REACH * dilation):
         signal[t] = 0
     mixed = signal[_REACH * dilation :]
     for channel, weight in enumerate(mixes[group]):
@@ -158,67 +158,91 @@ def _respond(
             mixed[t] = mixed[t + 1] - mixed[t]
         mixed[length - 1] = 0
 
-    stride = np.uintp(dilation)  # an unsigned index needs no check for wrapping round
-    for member in range(_GROUP_SIZE):
-        a, b, c, d, e, f, g, h, i = weights[group, member]  # into registers
-        for t in range(whole_lanes(length)):
-            total, index = float32(0), np.uintp(t)
-            for weight in (a, b, c, d, e, f, g, h, i):
-                total += weight * signal[index]
-                index += stride
-            responses[member, t] = total
+    rows = weights[group]
+    taps = _three(rows, 0) + _three(rows, 3) + _three(rows, 6)  # into registers
+    for t in range(length):
+        total, step = simd.splat(0), t
+        for tap in taps:
+            total = total + tap * simd.load_splat(signal, (step,))
+            step += dilation
+        simd.store(responses, (t, 0), total)
 
 
-@reducing_kernel
-def _pool(response: Floats, length: int, levels: Floats, pooled: Floats) -> None:
-    """Write how often, how far and where each level is passed, and how often crossed.
-
-    Past ``length``, the response is far below every level.
-    """
-    low = middle = high = (float32(0), float32(0), float32(0), float32(0))
-    for t in range(whole_lanes(length)):
-        step = float32(np.int32(t)), response[t], response[t + 1]
-        low = _tally(low, levels[0], *step)
-        middle = _tally(middle, levels[1], *step)
-        high = _tally(high, levels[2], *step)
-    per_step = float32(1) / float32(length)
-    for level, (count, excess, position, stays) in enumerate((low, middle, high)):
-        # Each run above the level has two ends, unless they are the series' own.
-        ends = (response[0] > levels[level]) + (response[length - 1] > levels[level])
-        per_count = float32(1) / max(count, float32(1))
-        pooled[0, level] = count * per_step
-        pooled[1, level] = excess * per_count
-        pooled[2, level] = position * per_count * per_step if count else float32(0.5)
-        pooled[3, level] = (float32(2) * (count - stays) - float32(ends)) * per_step
-
-
-@reducing_kernel
-def _tally(totals: Totals, level: Any, time: Any, value: Any, after: Any) -> Totals:
-    count, excess, position, stays = totals
-    is_above = float32(value > level)
+@helper
+def _three(rows: Floats, first: int) -> Any:
+    """Return three rows as vectors."""
     return (
-        count + is_above,
-        excess + max(value - level, float32(0)),
-        position + is_above * time,
-        stays + is_above * float32(after > level),
+        simd.load(rows, (first, 0)),
+        simd.load(rows, (first + 1, 0)),
+        simd.load(rows, (first + 2, 0)),
     )
 
 
-@reducing_kernel
-def _compete(responses: Floats, length: int, extremes: Floats, wins: Floats) -> None:
+@helper
+def _compete(responses: Floats, wins: Floats) -> None:
     """Total each filter's response where it is highest; count where it is lowest."""
-    for t in range(whole_lanes(length)):
-        highest = lowest = responses[0, t]
-        for member in range(1, _GROUP_SIZE):
-            highest = max(highest, responses[member, t])
-            lowest = min(lowest, responses[member, t])
-        extremes[0, t], extremes[1, t] = highest, lowest
-    extremes[:, length:] = _FAR
+    total = count = zero = simd.splat(0)
+    for t in range(len(responses)):
+        value = simd.load(responses, (t, 0))
+        total = total + value * simd.equal(value, simd.highest_lane(value))
+        count = count + simd.equal(value, simd.lowest_lane(value))
+    simd.store(wins, (0, 0), simd.maximum(total, zero))
+    simd.store(wins, (1, 0), count)
+    for kind in range(2):
+        for member in range(_GROUP_SIZE):
+            wins[kind, member] = np.sqrt(wins[kind, member])
+
+
+@helper
+def _tally(add: Any, responses: Floats, levels: Floats, totals: Floats) -> None:
+    """Write two totals for each level, which is as many as the registers hold."""
+    first, second, third = _three(levels, 0)
+    time = zero = simd.splat(0)
+    low = middle = high = (zero, zero, zero)
+    for t in range(len(responses)):
+        value = simd.load(responses, (t, 0))
+        low = add(low, first, value, time)
+        middle = add(middle, second, value, time)
+        high = add(high, third, value, time)
+        time = time + simd.splat(1)
+    for number, sums in enumerate((low, middle, high)):
+        simd.store(totals, (0, number, 0), sums[0])
+        simd.store(totals, (1, number, 0), sums[1])
+
+
+@helper
+def _add_sizes(sums: Any, level: Any, value: Any, time: Any) -> Any:
+    """Count the steps above a level, and total their excess."""
+    count, excess, unused = sums
+    is_above = simd.greater(value, level)
+    return count + is_above, excess + is_above * (value - level), unused
+
+
+@helper
+def _add_places(sums: Any, level: Any, value: Any, time: Any) -> Any:
+    """Total the times of the steps above a level, and count those that follow one."""
+    times, pairs, was_above = sums
+    is_above = simd.greater(value, level)
+    return times + is_above * time, pairs + is_above * was_above, is_above
+
+
+@helper
+def _pool(
+    responses: Floats, levels: Floats, overhang: int, totals: Floats, pooled: Floats
+) -> None:
+    """Write how often, how far and where each level is passed, and its crossings."""
     for member in range(_GROUP_SIZE):
-        total = count = float32(0)
-        for t in range(whole_lanes(length)):
-            value = responses[member, t]
-            total += value * float32(value == extremes[0, t])
-            count += float32(value == extremes[1, t])
-        wins[0, member] = np.sqrt(max(total, float32(0)))
-        wins[1, member] = np.sqrt(count)
+        margin = member % 2 * overhang
+        per_step = float32(1) / float32(len(responses) - 2 * margin)
+        first, last = responses[margin, member], responses[-1 - margin, member]
+        for number in range(_LEVELS):
+            count, excess, times, pairs = totals[:, number, member]
+            # Each run above the level has two ends, unless they are the series' own.
+            level = levels[number, member]
+            ends = float32(first > level) + float32(last > level)
+            per_count = float32(1) / max(count, float32(1))
+            middle = (times * per_count - float32(margin)) * per_step
+            pooled[0, member, number] = count * per_step
+            pooled[1, member, number] = excess * per_count
+            pooled[2, member, number] = middle if count else float32(0.5)
+            pooled[3, member, number] = (float32(2) * (count - pairs) - ends) * per_step

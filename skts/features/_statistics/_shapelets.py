@@ -3,19 +3,22 @@
 They follow the random dilated shapelet transform (Guillaume, Vrain and Elloumi, 2022).
 """
 
+import math
+from typing import Any
+
 import numpy as np
 from numpy import float32
 
 from skts._input.series import Panel
-from skts._utils.jit import read_only, reducing_kernel
+from skts._utils.jit import helper, read_only, reducing_kernel
 from skts._utils.types import Floats, Integers
-from skts.features._statistics._filters import whole_lanes
+from skts.features import _simd as simd
 
 #: Channels, a dilation, whether to normalise, and (channels, points, shapelets).
 Group = tuple[Integers, int, bool, Floats]
 
 _POINTS = 11
-_GROUP_SIZE = 32
+_GROUP_SIZE = 4 * simd.LANES
 _MOST_CHANNELS = 3
 # One group in this many keeps level and amplitude.
 _RAW_EVERY = 4
@@ -52,12 +55,15 @@ def shapelet_distances(series: Floats, groups: list[Group]) -> Floats:
     series, tables = read_only(series), []
     for channels, dilation, is_normalized, shapelets in groups:
         n_windows = max(series.shape[2] - (_POINTS - 1) * dilation, 1)
-        width = whole_lanes(min(n_windows, _MOST_WINDOWS))
-        least = np.full((len(series), shapelets.shape[2]), np.finfo(float32).max)
+        width = math.ceil(min(n_windows, _MOST_WINDOWS) / simd.LANES) * simd.LANES
+        count = shapelets.shape[2]
+        if count < _GROUP_SIZE:
+            shapelets = shapelets.take(range(_GROUP_SIZE), axis=2, mode="clip")
+        least = np.full((len(series), _GROUP_SIZE), np.finfo(float32).max)
         windows = np.empty((len(channels), _POINTS, width), float32)
         group = read_only(channels), dilation, is_normalized, read_only(shapelets)
         _nearest(series, *group, n_windows, windows, np.zeros(width, float32), least)
-        tables.append(least)
+        tables.append(least[:, :count])
     return np.sqrt(np.concatenate(tables, axis=1))
 
 
@@ -87,29 +93,28 @@ def _nearest(
                         windows[place, point, t] = values[t]
             if is_normalized:
                 _normalize(windows, squares)
-            for number in range(shapelets.shape[2]):
-                nearest = _least_square(windows, shapelets[:, :, number], squares)
-                least[row, number] = min(least[row, number], nearest)
+            _compare(windows, min(n_windows - first, width), shapelets, least[row])
 
 
-@reducing_kernel
-def _least_square(windows: Floats, shapelet: Floats, squares: Floats) -> float32:
-    for channel in range(len(windows)):
-        a, b, c, d, e, f, g, h, i, j, k = shapelet[channel]  # into registers
-        carried = float32(channel > 0)
-        for t in range(len(squares)):
-            total, point = carried * squares[t], np.uintp(0)
-            for value in (a, b, c, d, e, f, g, h, i, j, k):
-                gap = windows[channel, point, t] - value
-                total += gap * gap
-                point += np.uintp(1)
-            squares[t] = total
-    # Positive floats are ordered as their bits, whose minimum numba can vectorise.
-    bits = squares.view(np.int32)
-    least = bits[0]
-    for t in range(len(bits)):
-        least = min(least, bits[t])
-    return np.int32(least).view(float32)
+@helper
+def _compare(windows: Floats, count: int, shapelets: Floats, least: Floats) -> None:
+    for t in range(count):
+        a = b = c = d = simd.splat(0)
+        for channel in range(len(windows)):
+            for point in range(_POINTS):
+                value = simd.load_splat(windows, (channel, point, t))
+                a = _add_square(a, value - simd.load(shapelets, (channel, point, 0)))
+                b = _add_square(b, value - simd.load(shapelets, (channel, point, 8)))
+                c = _add_square(c, value - simd.load(shapelets, (channel, point, 16)))
+                d = _add_square(d, value - simd.load(shapelets, (channel, point, 24)))
+        for number, total in enumerate((a, b, c, d)):
+            lanes = (number * simd.LANES,)
+            simd.store(least, lanes, simd.minimum(total, simd.load(least, lanes)))
+
+
+@helper
+def _add_square(total: Any, gap: Any) -> Any:
+    return total + gap * gap
 
 
 @reducing_kernel
