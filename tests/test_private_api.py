@@ -11,7 +11,7 @@ from skts._utils import estimators, jit
 class Parts(estimators.BaseComposition):
     _parameter_constraints = {
         "count": [estimators.COUNT, estimators.StrOptions({"auto"})],
-        "parts": [list, estimators.HasMethods("fit"), estimators.Options(int, {0})],
+        "parts": [list, estimators.HasMethods("fit")],
     }
 
     def __init__(self, parts, count=1):

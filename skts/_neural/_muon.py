@@ -18,6 +18,7 @@ _TILE = 32
 _MOMENTUM = 0.95
 # This polynomial draws singular values towards 1, a factor of 3.4 at a time.
 _QUINTIC, _ITERATIONS = (3.4445, -4.775, 2.0315), 3
+_LEAST_NORM = 1e-7  # keeps a tile of zeros finite
 _UPDATE_RMS = 0.2  # as Adam's, so that its rates carry over (Liu et al., 2025)
 
 
@@ -90,7 +91,7 @@ def _tile(shapes: Sequence[tuple[int, ...]]) -> tuple[NDArray[Any], NDArray[Any]
 def _orthogonalise(ops: Any, x: Any) -> Any:
     """Bring each matrix near to its polar factor, by Newton-Schulz iteration."""
     a, b, c = _QUINTIC
-    x = x / (ops.sqrt(ops.sum(x * x, axis=(1, 2), keepdims=True)) + 1e-7)
+    x = x / (ops.sqrt(ops.sum(x * x, axis=(1, 2), keepdims=True)) + _LEAST_NORM)
     for _ in range(_ITERATIONS):
         gram = x @ ops.swapaxes(x, 1, 2)
         x = a * x + (b * gram + c * (gram @ gram)) @ x

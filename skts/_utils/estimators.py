@@ -14,7 +14,6 @@ from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import (
     HasMethods,
     Interval,
-    Options,
     StrOptions,
     validate_parameter_constraints,
     validate_params,
@@ -29,7 +28,6 @@ __all__ = [
     "BaseComposition",
     "HasMethods",
     "Interval",
-    "Options",
     "StrOptions",
     "check_input_features",
     "check_sample_weight",

@@ -7,21 +7,21 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags
 
 from skts._input.labels import read_labels
+from skts._input.series import SeriesEstimator
 from skts._utils.estimators import TRAINING_CONSTRAINTS, StrOptions
-from skts._utils.saving import Estimator
 from skts._utils.types import Floats, Integers
 
 
-class NetworkClassifier(ClassifierMixin, Estimator):
+class NetworkClassifier(ClassifierMixin, SeriesEstimator):
     """A classifier that trains a network on batches and gives probabilities."""
 
     class_weight: Any
     filters: tuple[int, ...]
 
-    _parameter_constraints: dict[str, list[Any]] = {
+    _parameter_constraints = {
+        **SeriesEstimator._parameter_constraints,
         **TRAINING_CONSTRAINTS,
         "filters": [tuple, list],
         "class_weight": [dict, StrOptions({"balanced"}), None],
@@ -63,11 +63,6 @@ class NetworkClassifier(ClassifierMixin, Estimator):
         """
         best = self.predict_proba(X).argmax(axis=1)
         return self.classes_[best]
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
 
 
 def weigh_classes(class_weight: Any, classes: NDArray[Any], totals: Floats) -> Floats:

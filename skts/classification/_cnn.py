@@ -9,15 +9,14 @@ from typing import Any, Self
 
 import numpy as np
 from scipy.special import log_softmax, softmax
-from sklearn.utils.validation import assert_all_finite, check_is_fitted
+from sklearn.utils.validation import check_is_fitted
 
-from skts._input.series import DATA_FORMAT, as_floats, check_columns
+from skts._input.series import validate_images
 from skts._neural import (
     CustomModel,
     Network,
     Optimizer,
     Weights,
-    asks_for,
     build_custom,
     make_callbacks,
     predict,
@@ -28,11 +27,11 @@ from skts._neural import (
 from skts._utils.estimators import COUNT, Interval, draw_seed, fit_method
 from skts._utils.types import Flags, Floats, Integers
 from skts.classification._base import (
-    NetworkClassifier,
     cross_entropy,
     shuffled_batches,
 )
 from skts.classification._cnn_network import build_cnn, check_cnn_memory, compile_cnn
+from skts.classification._routing import RoutingClassifier
 from skts.features import LARGEST_SCORE, channel_moments, standardize
 
 _SHARE = Interval(Real, 0, 1, closed="left")
@@ -45,7 +44,6 @@ _LAYERS = {
     "dense_dropout": float,
 }
 _PREDICTED_PIXELS = 2**18  # in a batch, so that its activations stay in cache
-_MOST_COLOURS = 4  # red, green, blue and opacity
 
 
 def hold_out(codes: Integers, fraction: float, rng: np.random.Generator) -> Flags:
@@ -58,18 +56,7 @@ def hold_out(codes: Integers, fraction: float, rng: np.random.Generator) -> Flag
     return held
 
 
-def _target(name: str) -> str | None:
-    """Return what scikeras routes a parameter to, if its name tells."""
-    if name in ("loss", "metrics", "optimizer") or name.startswith("optimizer__"):
-        return "compile"
-    return next((t for t in ("model", "callbacks") if name.startswith(f"{t}__")), None)
-
-
-def _looks_channels_last(shape: tuple[int, ...]) -> bool:
-    return len(shape) == 4 and shape[3] <= _MOST_COLOURS <= min(shape[1:3]) / 2
-
-
-class CNNClassifier(NetworkClassifier):
+class CNNClassifier(RoutingClassifier):
     """Classify images with a small convolutional network.
 
     Each stage is a convolution, ReLU, max pooling and dropout; a dense layer and a
@@ -180,8 +167,12 @@ class CNNClassifier(NetworkClassifier):
     array(['slow', 'fast'], dtype='<U4')
     """
 
+    image_shape_: tuple[int, int, int]
+    _input_shape_: tuple[int, ...]
+    _has_channels_last_: bool
+
     _parameter_constraints = {
-        **NetworkClassifier._parameter_constraints,
+        **RoutingClassifier._parameter_constraints,
         "kernel_size": [COUNT],
         "pool_size": [COUNT],
         "dropout": [_SHARE],
@@ -194,7 +185,6 @@ class CNNClassifier(NetworkClassifier):
         "model": [callable, None],
         "callbacks": [object],
         "n_iter_no_change": [COUNT],
-        "data_format": DATA_FORMAT,
     }
 
     def __init__(
@@ -242,24 +232,6 @@ class CNNClassifier(NetworkClassifier):
         self.verbose = verbose
         self._routed = routed
 
-    def get_params(self, deep: bool = True) -> dict[str, Any]:
-        """Return the parameters, with those routed to the model and the callbacks."""
-        return super().get_params(deep=False) | self._routed
-
-    def set_params(self, **params: Any) -> Self:
-        """Set parameters, of which routed ones need not have been set before."""
-        names = [name for name in params if name in self._routed or _target(name)]
-        self._routed = self._routed | {name: params.pop(name) for name in names}
-        return super().set_params(**params)
-
-    def _routed_to(self, target: str) -> dict[str, Any]:
-        """Return one target's parameters. A name with no prefix is the model's."""
-        return {
-            name.removeprefix(f"{target}__"): value
-            for name, value in self._routed.items()
-            if (_target(name) or "model") == target
-        }
-
     @fit_method
     def fit(self, X: Any, y: Any) -> Self:
         """Train the network.
@@ -277,10 +249,10 @@ class CNNClassifier(NetworkClassifier):
             The fitted classifier.
         """
         self._check_filters()
-        images = self._validate_images(X, reset=True)
+        images = validate_images(self, X, reset=True)
         codes, class_weights = self._fit_labels(y, len(images))
         rng = np.random.default_rng(draw_seed(self.random_state))
-        self._check_routing()
+        self._check_routing(replaced=["filters", *_LAYERS])
         if self.model is None:
             self._settings_ = self._published_settings()
             check_cnn_memory(self._settings_, int(min(self.batch_size, len(codes))))
@@ -302,24 +274,6 @@ class CNNClassifier(NetworkClassifier):
         self.n_iter_ = len(self.loss_curve_)
         return self
 
-    def _check_routing(self) -> None:
-        """Refuse a parameter that would do nothing, as a search would not notice."""
-        if self.model is None:
-            if names := [x for x in self._routed if _target(x) != "callbacks"]:
-                raise ValueError(
-                    f"{type(self).__name__} has no parameter {names[0]!r} of its own, "
-                    "and model is not set."
-                )
-            return
-        if hasattr(self.model, "get_weights"):
-            raise TypeError("model must be a function that builds a model, not one.")
-        for name in ["filters", *_LAYERS]:
-            if self._is_set(name) and not asks_for(self.model, "params"):
-                raise ValueError(
-                    f"{name} describes the published network, which model replaces. "
-                    f"A parameter of that function is set as model__{name}."
-                )
-
     def _is_set(self, name: str) -> bool:
         default = inspect.signature(CNNClassifier).parameters[name].default
         return not np.array_equal(getattr(self, name), default)
@@ -331,31 +285,6 @@ class CNNClassifier(NetworkClassifier):
             "n_classes": len(self.classes_),
             "filters": tuple(map(int, self.filters)),
             **{name: kind(getattr(self, name)) for name, kind in _LAYERS.items()},
-        }
-
-    def _custom_settings(self, shape: tuple[int, ...], seed: int) -> dict[str, Any]:
-        meta = {
-            "X_shape_": shape,
-            "X_dtype_": np.dtype(np.float32),
-            "n_features_in_": getattr(self, "n_features_in_", shape[1]),
-            "classes_": self.classes_,
-            "n_classes_": len(self.classes_),
-            "n_outputs_": 1,
-            "n_outputs_expected_": 1,
-            "target_type_": "binary" if len(self.classes_) == 2 else "multiclass",
-        }
-        rate = {"optimizer__learning_rate": float(self.learning_rate)}
-        rate = rate if self._is_set("learning_rate") else {}
-        assert self.model is not None
-        offers = {"meta": meta, "params": self.get_params()}
-        wanted = {name: offers[name] for name in offers if asks_for(self.model, name)}
-        return {
-            "function": self.model,
-            "arguments": wanted | self._routed_to("model"),
-            "image_shape": shape[1:],
-            "n_classes": len(self.classes_),
-            "compiling": rate | self._routed_to("compile"),
-            "seed": seed,
         }
 
     def _hold_out(
@@ -464,9 +393,8 @@ class CNNClassifier(NetworkClassifier):
         """Return endless batches of the training rows, and how many make an epoch."""
         rows = np.flatnonzero(~held)
         batch_size = int(min(self.batch_size, len(rows)))
-        return shuffled_batches(rows, batch_size, rng), math.ceil(
-            len(rows) / batch_size
-        )
+        per_epoch = math.ceil(len(rows) / batch_size)
+        return shuffled_batches(rows, batch_size, rng), per_epoch
 
     def predict_proba(self, X: Any) -> Floats:
         """Return the network's softmax.
@@ -482,7 +410,7 @@ class CNNClassifier(NetworkClassifier):
             The probability of each of ``classes_``.
         """
         check_is_fitted(self)
-        images = self._validate_images(X, reset=False)
+        images = validate_images(self, X, reset=False)
         pixels = standardize(images, self.mean_, self.scale_)
         return softmax(self._logits(self.weights_, pixels), axis=1)
 
@@ -507,36 +435,6 @@ class CNNClassifier(NetworkClassifier):
             x = (x - self.mean_.astype(np.float32)) / self.scale_.astype(np.float32)
             logits = network(ops.clip(x, -LARGEST_SCORE, LARGEST_SCORE))
             return keras.Model(images, keras.layers.Softmax()(logits))
-
-    def _validate_images(self, X: Any, *, reset: bool) -> Floats:
-        array = as_floats(X)
-        if array.ndim > 4 or not array.size:
-            raise ValueError(
-                "Images must be (samples, channels, height, width), with at least one "
-                f"pixel, but X has shape {array.shape}."
-            )
-        is_turned = self.data_format == "channels_last" and array.ndim == 4
-        if reset:
-            self._input_shape_, self._has_channels_last_ = array.shape[1:], is_turned
-        if is_turned:
-            array = np.moveaxis(array, -1, 1)
-        elif reset and self.data_format is None and _looks_channels_last(array.shape):
-            raise ValueError(
-                f"X has shape {array.shape}, which looks like images with their "
-                "channels last. Set data_format to 'channels_last' or 'channels_first'."
-            )
-        assert_all_finite(array, input_name="X")
-        if array.ndim == 2:
-            check_columns(self, X, reset=reset)
-        shape = (1,) * (4 - array.ndim) + array.shape[1:]
-        if reset:
-            self.image_shape_ = shape
-        elif shape != self.image_shape_:
-            raise ValueError(
-                f"X has images of shape {shape}, but {type(self).__name__} was "
-                f"fitted on {self.image_shape_}."
-            )
-        return array.reshape(len(array), *shape)
 
     def _network(self) -> Network:
         if "function" not in self._settings_:

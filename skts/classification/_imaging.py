@@ -324,9 +324,8 @@ class ImagingClassifier(NetworkClassifier, BaseImagingRidge):
             "filters": tuple(map(int, self.filters)),
         }
         signals = panel.map(self._signals, block_size(panel))
-        self._signal_mean_, self._signal_scale_ = _views.signal_scaling(
-            signals[sampled]
-        )
+        scaling = _views.signal_scaling(signals[sampled])
+        self._signal_mean_, self._signal_scale_ = scaling
         signals -= self._signal_mean_
         signals /= self._signal_scale_
         self.weights_, self.loss_curve_ = train_on_views(

@@ -6,17 +6,15 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import ClassifierMixin
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from sktime.classification.base import BaseClassifier
 
 from skts._input.labels import read_labels
-from skts._input.series import DATA_FORMAT, Panel, validate_series
+from skts._input.series import Panel, SeriesEstimator, validate_series
 from skts._utils.estimators import fit_method
-from skts._utils.saving import Estimator
 
 
-class SktimeClassifier(ClassifierMixin, Estimator):
+class SktimeClassifier(ClassifierMixin, SeriesEstimator):
     """Use an sktime classifier in a scikit-learn ``Pipeline`` or search.
 
     It takes series in every form that the encoders take. Read more in
@@ -59,7 +57,10 @@ class SktimeClassifier(ClassifierMixin, Estimator):
     ['up']
     """
 
-    _parameter_constraints = {"estimator": [BaseClassifier], "data_format": DATA_FORMAT}
+    _parameter_constraints = {
+        **SeriesEstimator._parameter_constraints,
+        "estimator": [BaseClassifier],
+    }
 
     def __init__(
         self, estimator: BaseClassifier, *, data_format: str | None = None
@@ -136,11 +137,6 @@ class SktimeClassifier(ClassifierMixin, Estimator):
                 f"{np.unique(panel.lengths).tolist()}."
             )
         return _as_sktime(panel)
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
 
 
 def _as_sktime(panel: Panel) -> NDArray[np.float64] | list[pd.DataFrame]:

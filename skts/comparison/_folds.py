@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from sklearn.model_selection import (
     GroupKFold,
     KFold,
@@ -15,12 +14,13 @@ from sklearn.model_selection import (
     check_cv,
 )
 
-from skts._input.frames import as_frame as as_table
+from skts._input.frames import as_frame
 from skts._input.times import find_time, read_times
+from skts._utils.types import Integers
 from skts.comparison._jobs import classifies, final_step, is_imputer, is_stay_classifier
 from skts.stays import Traces, read_traces
 
-Fold = tuple[NDArray[np.intp], NDArray[np.intp]]
+Fold = tuple[Integers, Integers]
 
 
 def make_folds(
@@ -65,7 +65,7 @@ def _trace_folds(traces: Traces, n_folds: int) -> list[Fold]:
 
 def _time_folds(X: Any, n_folds: int) -> list[Fold]:
     """Train on the past and test on what follows, at every station alike."""
-    table = as_table(X)
+    table = as_frame(X)
     labels = find_time(table)
     times = read_times(table, labels).values if labels else None
     moment = np.arange(len(table)) if times is None else pd.factorize(times, True)[0]
@@ -75,5 +75,5 @@ def _time_folds(X: Any, n_folds: int) -> list[Fold]:
     ]
 
 
-def _pick(rows: NDArray[np.intp], folds: Any) -> list[Fold]:
+def _pick(rows: Integers, folds: Any) -> list[Fold]:
     return [(np.sort(rows[train]), np.sort(rows[test])) for train, test in folds]

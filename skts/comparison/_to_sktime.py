@@ -108,10 +108,9 @@ class ClassifierForSktime(BaseClassifier, metaclass=PickledByPublicName):
         if panel.length is None:
             return panel.series
         series = np.asarray(panel.series)
+        fitted = getattr(self, "estimator_", None)
         # An array must keep the width that it had in fit, and a list need not.
-        if panel.length != getattr(
-            getattr(self, "estimator_", None), "n_features_in_", panel.length
-        ):
+        if panel.length != getattr(fitted, "n_features_in_", panel.length):
             return list(series)
         return series[:, 0] if panel.n_channels == 1 else series
 

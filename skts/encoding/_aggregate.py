@@ -5,10 +5,9 @@ import math
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skts._input.series import Panel
-from skts._utils.types import Floats
+from skts._utils.types import Flags, Floats, Integers
 from skts.encoding._base import SizedEncoder, pieces
 
 # Up to this many products, a dense matrix is as fast as the loop, and needs no numba.
@@ -16,12 +15,11 @@ _MOST_DENSE_PRODUCTS = 2**17
 _FEWEST_ROWS = 8  # reading the matrix costs as much as multiplying so many rows
 # One column of weights has no zeros, and is faster until the series outgrow the cache.
 _MOST_CACHED_VALUES = 2**21
+_ROUNDING = 64 * np.finfo(np.float64).eps  # of a mean of many samples
 
 
 @functools.lru_cache(maxsize=32)
-def overlaps(
-    length: int, size: int
-) -> tuple[NDArray[np.intp], NDArray[np.intp], Floats]:
+def overlaps(length: int, size: int) -> tuple[Integers, Integers, Floats]:
     """Return each (sample, part) that overlap, and the share of the part covered."""
     # On a ruler of length * size ticks, every boundary is a whole number.
     inner = np.arange(size) * length
@@ -101,9 +99,9 @@ def shrink_unequal(panel: Panel, size: int) -> Floats:
     return shrunk
 
 
-def is_flat(low: Floats, high: Floats) -> NDArray[np.bool_]:
+def is_flat(low: Floats, high: Floats) -> Flags:
     """Tell whether a shrunk series' range is only what rounding left."""
-    return high - low <= 64 * np.finfo(np.float64).eps * np.abs(high)
+    return high - low <= _ROUNDING * np.abs(high)
 
 
 def extremes(series: Floats) -> Floats:

@@ -2,7 +2,7 @@
 
 import contextlib
 import math
-from abc import ABCMeta, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, Self
 
@@ -14,27 +14,27 @@ from sklearn.utils import Tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
-from skts._input.series import DATA_FORMAT, Panel, is_finite, validate_series
-from skts._utils.estimators import COUNT, check_input_features, fit_method
+from skts._input.series import Panel, SeriesEstimator, is_finite, validate_series
+from skts._utils.estimators import COUNT, fit_method
 from skts._utils.memory import check_memory
-from skts._utils.saving import Estimator
 from skts._utils.types import Floats
 
 # Work is cut into pieces of about this many values, which stay in the CPU's cache.
 CACHED_VALUES = 2**15
+_NAME_BYTES = 100  # a string and its place in a list and in an array
 _WHOLE = [(slice(None), slice(None))]
 
 
-class BaseEncoder(TransformerMixin, Estimator, metaclass=ABCMeta):
+class BaseEncoder(TransformerMixin, SeriesEstimator):
     """A transformer that maps each series to an array of one fixed shape."""
 
     flatten: bool
     #: Whether any NaN or infinity in the series shows in the output.
     _keeps_nan = False
 
-    _parameter_constraints: dict[str, list[Any]] = {
+    _parameter_constraints = {
+        **SeriesEstimator._parameter_constraints,
         "flatten": ["boolean"],
-        "data_format": DATA_FORMAT,
     }
 
     @abstractmethod
@@ -144,12 +144,11 @@ class BaseEncoder(TransformerMixin, Estimator, metaclass=ABCMeta):
         names : ndarray of str
             Such as ``recurrenceplot_0_2_1``, for channel 0, row 2, column 1.
         """
-        check_is_fitted(self)
-        # In a nested table, the columns are channels and not steps.
-        if not np.array_equal(input_features, getattr(self, "channel_names_in_", [])):
-            check_input_features(self, input_features, generate_names=False)
+        self._check_input_features(input_features)
         n_names = math.prod(self.output_shape_)
-        check_memory(100 * n_names, f"{n_names:,} column names", "Set a lower size.")
+        check_memory(
+            _NAME_BYTES * n_names, f"{n_names:,} column names", "Set a lower size."
+        )
         prefix = type(self).__name__.lower()
         positions = np.ndindex(self.output_shape_)
         names = ["_".join([prefix, *map(str, position)]) for position in positions]
@@ -157,7 +156,6 @@ class BaseEncoder(TransformerMixin, Estimator, metaclass=ABCMeta):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags
 

@@ -8,13 +8,7 @@ from sklearn.utils.validation import check_array, check_is_fitted
 from skts._input.series import Panel
 from skts._utils.estimators import StrOptions
 from skts._utils.types import Floats
-from skts.encoding._aggregate import (
-    aggregate,
-    extremes,
-    is_flat,
-    shrink,
-    shrink_unequal,
-)
+from skts.encoding._aggregate import extremes, is_flat, shrink, shrink_unequal
 from skts.encoding._base import ImageEncoder, SizedEncoder, multiply_into
 
 
@@ -121,10 +115,10 @@ class GramianAngularField(ImageEncoder):
         shape = super()._fit(panel)
         if self.scaling == "fit":
             if panel.length is None:
-                panel = Panel(shrink_unequal(panel, shape[-1]))
-            shrunk = panel.map(
-                lambda x: aggregate(x.astype(np.float64), shape[-1]), 256
-            )
+                shrunk = shrink_unequal(panel, shape[-1])
+            else:
+                channels = np.asarray(panel.series).swapaxes(0, 1)
+                shrunk = np.stack([shrink(x, shape[-1]) for x in channels], axis=1)
             self.data_min_ = shrunk.min(axis=(0, 2))
             self.data_max_ = shrunk.max(axis=(0, 2))
         return shape

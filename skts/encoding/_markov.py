@@ -1,6 +1,5 @@
 """Markov transition fields."""
 
-import math
 from numbers import Integral
 from typing import Any
 
@@ -8,10 +7,15 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skts._utils.estimators import Interval
-from skts._utils.memory import check_memory
 from skts._utils.types import Floats
 from skts.encoding._aggregate import overlaps
-from skts.encoding._base import ImageEncoder, SizedEncoder, multiply_into, pieces
+from skts.encoding._base import (
+    CACHED_VALUES,
+    ImageEncoder,
+    SizedEncoder,
+    multiply_into,
+    pieces,
+)
 
 Bins = NDArray[np.uint8]
 
@@ -139,11 +143,10 @@ class MarkovTransitionField(ImageEncoder):
             row of a bin that no step starts from is zero.
         """
         panel, n_bins = self._validate_fitted(X), int(self.n_bins)
-        shape = (len(panel), panel.n_channels, n_bins, n_bins)
-        check_memory(8 * math.prod(shape), "The matrices", "Pass fewer series.")
-        matrices = np.empty(shape)
-        for rows, block in panel.blocks(256):
-            for channel in range(panel.n_channels):
-                bins = quantile_bins(block[:, channel], n_bins)
-                matrices[rows, channel] = transition_matrices(bins, n_bins)
-        return matrices
+
+        def matrices(block: Floats) -> Floats:
+            bins = quantile_bins(block.reshape(-1, block.shape[2]), n_bins)
+            shape = len(block), -1, n_bins, n_bins
+            return transition_matrices(bins, n_bins).reshape(shape)
+
+        return panel.map(matrices, max(CACHED_VALUES // panel.series[0].size, 1))

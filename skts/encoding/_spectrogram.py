@@ -18,6 +18,7 @@ from skts.encoding._spectral import SpectralEncoder
 _LONGEST_DENSE_WINDOW = 128
 # A shorter Hann window is a single sample.
 _SHORTEST_WINDOW = 3
+_BYTES_PER_STEP = 64  # of a frame, its halves, its taper and its spectrum
 
 
 def _taper(lags: Integers, window: int) -> Floats:
@@ -163,9 +164,8 @@ class Spectrogram(SpectralEncoder):
         length, size = series.shape[1], images.shape[-1]
         window = 2 * min(size, round(math.sqrt(length)))
         window = int(self.window_length or max(window, _SHORTEST_WINDOW))
+        n_bytes = _BYTES_PER_STEP * window
         check_memory(
-            64 * window,
-            f"Frames of {window:,} steps",
-            "Set a lower window_length.",
+            n_bytes, f"Frames of {window:,} steps", "Set a lower window_length."
         )
         draw_spectrograms(series, scaling, window, images)

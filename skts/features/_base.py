@@ -2,20 +2,18 @@
 
 import functools
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
 from joblib import Parallel, delayed
-from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted
 from threadpoolctl import ThreadpoolController
 
-from skts._input.series import DATA_FORMAT, Panel, validate_series
+from skts._input.series import Panel, SeriesEstimator, validate_series
 from skts._utils.estimators import Interval, StrOptions, check_sample_weight
 from skts._utils.progress import progress_bar
-from skts._utils.saving import Estimator
 from skts._utils.types import Floats, Integers
 from skts.features._pretrained._network import load_networks, picture_features
 from skts.features._ridge import RidgeFit, fit_ridge
@@ -41,7 +39,7 @@ _BLOCK_SERIES, _BLOCK_VALUES = 64, 2**18
 _thread_pools = functools.cache(ThreadpoolController)
 
 
-class BaseImaging(Estimator):
+class BaseImaging(SeriesEstimator):
     """An estimator that describes each series by several tables of features."""
 
     n_filter_groups: int
@@ -51,11 +49,11 @@ class BaseImaging(Estimator):
     verbose: bool
     _columns_: dict[str, Floats]  # each one's mean, gain and limit
 
-    _parameter_constraints: dict[str, list[Any]] = {
+    _parameter_constraints = {
+        **SeriesEstimator._parameter_constraints,
         "n_filter_groups": [Interval(Integral, 1, 10_000, closed="both")],
         "n_shapelets": [Interval(Integral, 0, 100_000, closed="both")],
         "network_weight": [Interval(Real, 0, 1, closed="left"), StrOptions({"auto"})],
-        "data_format": DATA_FORMAT,
         "n_jobs": [Integral, None],
         "random_state": ["random_state"],
         "verbose": ["verbose"],
@@ -146,26 +144,18 @@ class BaseImaging(Estimator):
         """Apply a function to blocks of the series on ``n_jobs`` threads."""
 
         def work(rows: Any, block: Floats) -> tuple[Any, Floats]:
-            return rows, function(block)
+            result = function(block)
+            bar.update(len(block))
+            return rows, result
 
-        def results() -> Iterator[tuple[Any, Floats]]:
-            tasks = (delayed(work)(*block) for block in panel.blocks(block_size(panel)))
-            threads = Parallel(self.n_jobs, return_as="generator", require="sharedmem")
-            for rows, result in threads(tasks):
-                yield rows, result
-                bar.update(len(result))
-
+        tasks = (delayed(work)(*block) for block in panel.blocks(block_size(panel)))
+        threads = Parallel(self.n_jobs, return_as="generator", require="sharedmem")
         with (
             # The products are too small for BLAS's own threads to repay their cost.
             _thread_pools().limit(limits=1, user_api="blas"),
             progress_bar(len(panel), "Features", self.verbose and not quiet) as bar,
         ):
-            return panel.gather(results())
-
-    def __sklearn_tags__(self) -> Tags:
-        tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
-        return tags
+            return panel.gather(threads(tasks))
 
 
 class BaseImagingRidge(BaseImaging):

@@ -60,8 +60,10 @@ def solve_ridge(
 def check_ridge_memory(n_series: int, n_features: int, n_targets: int) -> None:
     """Refuse a ridge that cannot be fitted, before any feature is computed."""
     rows = math.ceil(n_series / _count_shards(n_series, n_features))
-    per_row = 4 * n_features + 48 * rows
-    per_target = 12 * n_features + 8 * n_targets + 32 * rows * len(PENALTIES)
+    # float32 features, and six float64 matrices in the eigendecomposition.
+    per_row = 4 * n_features + 6 * 8 * rows
+    # Three copies of the coefficients, and four float64 tables for each penalty.
+    per_target = 3 * 4 * n_features + 8 * n_targets + 4 * 8 * rows * len(PENALTIES)
     check_memory(
         rows * per_row + n_targets * per_target,
         f"Fitting {n_features:,} features to {n_targets:,} classes or targets",

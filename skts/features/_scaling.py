@@ -3,11 +3,10 @@
 from collections.abc import Iterable
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skts._input.series import Panel
 from skts._utils.memory import check_memory
-from skts._utils.types import Floats
+from skts._utils.types import Flags, Floats, Integers
 
 _BLOCK_PIXELS = 2**20
 # Beyond any ordinary value, yet small enough for a wild one to be trained on.
@@ -22,12 +21,12 @@ _ROUNDING, _FLOAT32_ROUNDING = 1e-14, 1e-6
 _NORMALIZED_WITHIN = 0.05
 
 
-def _blocks(images: Floats, rows: NDArray[np.intp]) -> list[NDArray[np.intp]]:
+def _blocks(images: Floats, rows: Integers) -> list[Integers]:
     most = max(_BLOCK_PIXELS // images[0].size, 1)
     return np.split(rows, range(most, len(rows), most))
 
 
-def _is_ordinary(samples: Iterable[Floats]) -> NDArray[np.bool_]:
+def _is_ordinary(samples: Iterable[Floats]) -> Flags:
     """Tell which samples have no wild value, such as a file's mark for "missing"."""
     flat = (sample.reshape(len(sample), -1) for sample in samples)
     ranges = np.array([x.max(axis=1) / 2 - x.min(axis=1) / 2 for x in flat])
@@ -36,7 +35,7 @@ def _is_ordinary(samples: Iterable[Floats]) -> NDArray[np.bool_]:
     return ~is_wild | is_wild.all()
 
 
-def channel_moments(images: Floats, rows: NDArray[np.intp]) -> tuple[Floats, Floats]:
+def channel_moments(images: Floats, rows: Integers) -> tuple[Floats, Floats]:
     """Return each channel's mean and spread in ``images[rows]``, at any magnitude."""
     rows = rows[_is_ordinary(images[row] for row in rows)]
     blocks, axes = _blocks(images, rows), (0, 2, 3)
@@ -50,7 +49,7 @@ def channel_moments(images: Floats, rows: NDArray[np.intp]) -> tuple[Floats, Flo
     return (mean * unit).ravel(), spread * unit.ravel()
 
 
-def standardize(images: Floats, mean: Floats, scale: Floats) -> NDArray[np.float32]:
+def standardize(images: Floats, mean: Floats, scale: Floats) -> Floats:
     """Return standard scores with the channels last, as the networks take them."""
     check_memory(4 * images.size, "A scaled copy of the images", "Use smaller images.")
     pixels = np.moveaxis(images, 1, -1)

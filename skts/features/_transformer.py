@@ -6,10 +6,9 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.base import TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from skts._input.series import Panel, validate_series
-from skts._utils.estimators import check_input_features, draw_seed, fit_method
+from skts._utils.estimators import draw_seed, fit_method
 from skts._utils.types import Floats
 from skts.features import _weighting
 from skts.features._base import BaseImaging
@@ -153,10 +152,7 @@ class ImagingFeatures(TransformerMixin, BaseImaging):
         names : ndarray of str
             Such as ``scalogram_12``.
         """
-        check_is_fitted(self)
-        # A frame with a series in each cell has a column per channel, not per step.
-        if not np.array_equal(input_features, getattr(self, "channel_names_in_", [])):
-            check_input_features(self, input_features, generate_names=False)
+        self._check_input_features(input_features)
         sizes = self.part_sizes_.items()
         names = [f"{part}_{place}" for part, size in sizes for place in range(size)]
         return np.array(names, dtype=object)

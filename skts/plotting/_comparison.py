@@ -78,7 +78,9 @@ def plot_comparison(
 
 def _choose_metric(results: pd.DataFrame, metric: str | None) -> str:
     columns = list(getattr(results, "columns", []))
-    metrics = [name[5:] for name in map(str, columns) if name.startswith("test_")]
+    metrics = [
+        x.removeprefix("test_") for x in map(str, columns) if x.startswith("test_")
+    ]
     if not (metrics and {"estimator", "fit_time", "score_time"} <= set(columns)):
         raise ValueError(
             "results must be a table from compare, with the columns estimator, "

@@ -165,10 +165,7 @@ def plot_polar(series: Any, *, ax: Axes | None = None) -> Axes:
     return ax
 
 
-@validate_params(
-    {"delay": [COUNT]},
-    prefer_skip_nested_validation=True,
-)
+@validate_params({"delay": [COUNT]}, prefer_skip_nested_validation=True)
 def plot_phase_space(series: Any, *, delay: int = 1, ax: Axes | None = None) -> Axes:
     """Plot the path of states behind a recurrence plot with ``dimension=2``.
 

@@ -12,10 +12,9 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from skts._input.frames import like
-from skts._input.series import DATA_FORMAT, Panel, validate_series
+from skts._input.series import Panel, SeriesEstimator, validate_series
 from skts._utils.estimators import Interval, StrOptions, fit_method
 from skts._utils.memory import check_memory
-from skts._utils.saving import Estimator
 from skts._utils.types import Floats, Integers
 
 
@@ -39,9 +38,8 @@ def interpolate(
     left, right = left.repeat(counts), right.repeat(counts)
     if method == "previous":
         return left
-    share = (gaps - before.repeat(counts)) / np.maximum(after - before, 1).repeat(
-        counts
-    )
+    spans = np.maximum(after - before, 1)
+    share = (gaps - before.repeat(counts)) / spans.repeat(counts)
     if method == "nearest":
         return np.where((share > 0.5) & (left == left), right, left)
     return left + share * (right - left)
@@ -60,7 +58,7 @@ def _unpadded_lengths(panel: Panel) -> Integers:
     return lengths
 
 
-class SeriesInterpolator(TransformerMixin, Estimator):
+class SeriesInterpolator(TransformerMixin, SeriesEstimator):
     """Fill the gaps inside each series, from that series alone.
 
     Each channel is filled from its own values on either side of a gap, so nothing
@@ -104,12 +102,12 @@ class SeriesInterpolator(TransformerMixin, Estimator):
            [ 7.,  7.,  9., nan]])
     """
 
-    _parameter_constraints: dict[str, list[Any]] = {
+    _parameter_constraints = {
+        **SeriesEstimator._parameter_constraints,
         "method": [StrOptions({"linear", "nearest", "previous"})],
         "missing_values": [Real, list, tuple, None],
         "trailing": [StrOptions({"padding", "fill"})],
         "fill_value": [Interval(Real, None, None, closed="neither"), None],
-        "data_format": DATA_FORMAT,
     }
 
     def __init__(
@@ -244,7 +242,6 @@ class SeriesInterpolator(TransformerMixin, Estimator):
 
     def __sklearn_tags__(self) -> Tags:
         tags = super().__sklearn_tags__()
-        tags.input_tags.three_d_array = True
         tags.input_tags.allow_nan = True
         tags.transformer_tags.preserves_dtype = ["float64", "float32"]
         return tags

@@ -72,9 +72,8 @@ def read_recordings(X: Any, y: Any, length: int, roles: Roles) -> Recordings:
 
 def _from_arrays(X: Any, y: Any) -> Recordings:
     items = [np.atleast_2d(as_floats(x, ensure_2d=False)) for x in X]
-    if hasattr(y, "__len__") and len(y) == len(
-        items
-    ):  # the labels tell which axis is time
+    # The labels tell which axis is time.
+    if hasattr(y, "__len__") and len(y) == len(items):
         pairs = zip(items, map(np.shape, y), strict=True)
         items = [
             x.T if x.shape[:1] == shape != x.shape[1:] else x for x, shape in pairs

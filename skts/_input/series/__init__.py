@@ -1,18 +1,19 @@
 """Collections of series, in every form that users hold them."""
 
 from skts._input.series._checks import check_against_labels
+from skts._input.series._images import validate_images
 from skts._input.series._panel import Panel, is_finite
 from skts._input.series._reading import read_series
-from skts._input.series._validation import DATA_FORMAT, check_columns, validate_series
+from skts._input.series._validation import SeriesEstimator, validate_series
 from skts._input.series._values import as_floats
 
 __all__ = [
-    "DATA_FORMAT",
     "Panel",
+    "SeriesEstimator",
     "as_floats",
     "check_against_labels",
-    "check_columns",
     "is_finite",
     "read_series",
+    "validate_images",
     "validate_series",
 ]

@@ -6,10 +6,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from skts._utils.memory import check_memory
-from skts._utils.types import Floats
+from skts._utils.types import Floats, Integers
 
 
 @dataclass(slots=True)  # a frozen one takes three times as long to make
@@ -48,13 +47,13 @@ class Panel:
         return None if isinstance(self.series, list) else self.series.shape[2]
 
     @property
-    def lengths(self) -> NDArray[np.intp]:
+    def lengths(self) -> Integers:
         """The length of each series."""
         if self.length is not None:
             return np.full(len(self), self.length)
         return np.array([series.shape[1] for series in self.series])
 
-    def blocks(self, most: int) -> Iterator[tuple[slice | NDArray[np.intp], Floats]]:
+    def blocks(self, most: int) -> Iterator[tuple[slice | Integers, Floats]]:
         """Yield row numbers and 3-D arrays of up to ``most`` series of one length."""
         if not isinstance(self.series, list):
             for start in range(0, len(self), most):
@@ -78,7 +77,7 @@ class Panel:
         )
         return replace(self, series=series, is_full_table=is_full)
 
-    def take(self, rows: NDArray[np.intp]) -> "Panel":
+    def take(self, rows: Integers) -> "Panel":
         """Return a panel of the series with these row numbers."""
         if isinstance(self.series, list):
             return Panel([self.series[row] for row in rows])

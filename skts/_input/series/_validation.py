@@ -4,16 +4,37 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import validate_data
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skts._input.series import _checks
 from skts._input.series._panel import Panel
 from skts._input.series._reading import channel_order, read_series
 from skts._input.series._values import column_labels, unwrap
-from skts._utils.estimators import StrOptions
+from skts._utils.estimators import StrOptions, check_input_features
+from skts._utils.saving import Estimator
 
-#: The constraint on ``data_format``, which every estimator of series has.
-DATA_FORMAT = [StrOptions({"channels_first", "channels_last"}), None]
+
+class SeriesEstimator(Estimator):
+    """An estimator whose samples are series, or images of them."""
+
+    data_format: str | None
+
+    _parameter_constraints: dict[str, list[Any]] = {
+        "data_format": [StrOptions({"channels_first", "channels_last"}), None]
+    }
+
+    def _check_input_features(self, input_features: Any) -> None:
+        """Hold the names given to ``get_feature_names_out`` to those of ``fit``."""
+        check_is_fitted(self)
+        # A frame with a series in each cell has a column per channel, not per step.
+        if not np.array_equal(input_features, getattr(self, "channel_names_in_", [])):
+            check_input_features(self, input_features, generate_names=False)
+
+    def __sklearn_tags__(self) -> Tags:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.three_d_array = True
+        return tags
 
 
 def validate_series(
@@ -25,7 +46,7 @@ def validate_series(
     lists, in sktime panels or padded with NaN may have any length. Named channels
     are matched by name. With ``allow_nan``, no value is checked and padding stays.
     """
-    data_format = getattr(estimator, "data_format", None)
+    data_format = estimator.data_format
     panel = read_series(X, data_format, allow_nan=allow_nan)
     is_panel = isinstance(X, Panel)
     if y is not None:
@@ -49,7 +70,7 @@ def validate_series(
 def check_columns(estimator: Any, table: Any, *, reset: bool) -> None:
     """Record or check the width and column labels of a table."""
     labels = column_labels(unwrap(table))
-    if labels and reset and not getattr(estimator, "data_format", None):
+    if labels and reset and not estimator.data_format:
         _checks.check_steps(labels)
     _check_width(estimator, table, labels, reset)
 

@@ -14,6 +14,10 @@ _DEFAULT_EPOCHS = 12
 _DEFAULT_STEPS = (600, 6000)
 _LABEL_SMOOTHING = 0.1
 _WEIGHT_DECAY = 0.05
+_STEPS_PER_WARMUP = 20
+_MOMENTUM = 0.9  # Keras's 0.99 would not settle within a short training
+# Neither a splice nor a blend outweighs the series itself, and half have no splice.
+_LONGEST_SPLICE, _MOST_BLEND, _SPLICED_SHARE = 0.5, 0.4, 0.5
 # Typical shifts of each end of a series, then of each of three waves along it.
 _WARP = np.array([0.05, 0.05, 0.05, 0.05 / 2, 0.05 / 3])
 
@@ -36,7 +40,7 @@ def build_view_network(
         )(x)
         if block < len(filters) and x.shape[1] > 1:
             x = layers.MaxPooling2D()(x)  # first, so that the rest has less to do
-        x = layers.ReLU()(layers.BatchNormalization(momentum=0.9)(x))
+        x = layers.ReLU()(layers.BatchNormalization(momentum=_MOMENTUM)(x))
         summaries += [
             ops.mean(x, (1, 2)),
             ops.max(x, (1, 2)),
@@ -53,7 +57,9 @@ def warp(signals: Floats, rng: np.random.Generator) -> Floats:
     n_series, width = len(signals), signals.shape[-1]
     time = np.linspace(0, 1, width)
     shapes = [1 - time, time, *np.sin(np.pi * np.outer([1, 2, 3], time))]
-    amounts = rng.normal(size=(n_series, 5)) * _WARP * rng.random((n_series, 1))
+    amounts = (
+        rng.normal(size=(n_series, len(_WARP))) * _WARP * rng.random((n_series, 1))
+    )
     steps = np.rint((time + amounts @ shapes).clip(0, 1) * (width - 1)).astype(np.intp)
     return np.take_along_axis(signals, steps[:, None, None], axis=-1)
 
@@ -66,10 +72,10 @@ def mix(
     These are CutMix (Yun et al., 2019) and mixup (Zhang et al., 2018).
     """
     start, length, is_spliced, blend = rng.random((4, len(signals), 1), np.float32)
-    length *= 0.5 * (is_spliced < 0.5)
+    length *= _LONGEST_SPLICE * (is_spliced < _SPLICED_SHARE)
     time = np.linspace(0, 1, signals.shape[-1]) - start * (1 - length)
     splice = ((time >= 0) & (time < length)).astype(np.float32)
-    for shift, share in enumerate([splice, 0.4 * blend**2], start=1):
+    for shift, share in enumerate([splice, _MOST_BLEND * blend**2], start=1):
         signals = signals + share[:, None, None] * (
             np.roll(signals, shift, 0) - signals
         )
@@ -111,7 +117,7 @@ def train_on_views(
             learning_rate,
             weight_decay=_WEIGHT_DECAY,
             decay_steps=steps,
-            warmup_steps=steps // 20,
+            warmup_steps=steps // _STEPS_PER_WARMUP,
         ),
         seed=int(rng.integers(2**31)),
         verbose=verbose,

@@ -12,6 +12,9 @@ IMAGES_PER_CHANNEL = 8
 # Distances are drawn this many times larger and averaged down, to keep texture.
 _OVERSAMPLING = 3
 _LARGEST_SIGNAL = 50
+_FLAT = 1e-6  # a spread that is only float32's rounding
+# These bring images of standard scores to about zero mean and unit spread.
+_SIGNED_GAIN, _FIELD_GAIN, _FIELD_SHIFT = 0.7, 3, 1.5
 
 _VALUE, _SLOPE, _DEPARTURE, _ROUGHNESS = range(4)
 
@@ -39,7 +42,7 @@ def signal_scaling(training_signals: Floats) -> tuple[Floats, Floats]:
     centre = centre.astype(np.float32)
     variance = np.square(training_signals - centre).mean(axis=0, dtype=np.float64)
     spread = np.sqrt(variance.mean(axis=-1, keepdims=True))
-    return centre, np.where(spread > 1e-6, spread, 1).astype(np.float32)
+    return centre, np.where(spread > _FLAT, spread, 1).astype(np.float32)
 
 
 @functools.lru_cache(maxsize=8)
@@ -65,10 +68,11 @@ def draw_views(scaled: Floats) -> Floats:
 
     shrink = aggregate(np.eye(width, dtype=np.float32), size)
     texture = distance.transform(rows(_VALUE, _SLOPE)).reshape(-1, width) @ shrink
+    fields = field.transform(expit(rows(_VALUE, _DEPARTURE, _ROUGHNESS)))
     images = [
-        signed.transform(rows(_VALUE, _SLOPE, _DEPARTURE)) * 0.7,
+        signed.transform(rows(_VALUE, _SLOPE, _DEPARTURE)) * _SIGNED_GAIN,
         shrink.T @ texture.reshape(-1, width, size) - 1,
-        field.transform(expit(rows(_VALUE, _DEPARTURE, _ROUGHNESS))) * 3 + 1.5,
+        fields * _FIELD_GAIN + _FIELD_SHIFT,
     ]
     stacks = [stack.reshape(n_series, -1, size, size) for stack in images]
     return np.moveaxis(np.concatenate(stacks, axis=1), 1, -1)
