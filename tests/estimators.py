@@ -6,7 +6,7 @@ import pkgutil
 import zlib
 
 import numpy as np
-from sklearn.base import BaseEstimator
+from sklearn.base import BaseEstimator, clone
 from sktime.classification.distance_based import KNeighborsTimeSeriesClassifier
 from sktime.transformations.impute import Imputer
 
@@ -61,6 +61,8 @@ SETTINGS = {
     },
 }
 
+ON_IMAGES = {"kernel_size": 3, "early_stopping": True}
+
 DRAWS_FROM_ROWS = {
     "check_sample_weight_equivalence_on_dense_data": (
         "Filters' levels and shapelets are drawn from the rows, so repeating a row "
@@ -83,6 +85,11 @@ def series():
     y = np.arange(12) % 2
     waves = np.sin(np.outer(1 + 2 * y, np.linspace(0, 6, 24)))
     return waves + rng.normal(scale=0.5, size=waves.shape), y
+
+
+def images():
+    X, y = series()
+    return PUBLIC["RecurrencePlot"](8).fit_transform(X), y
 
 
 def traces():
@@ -138,3 +145,30 @@ def learned(estimator, X):
 
 def checksum(estimator, X, y=None):
     return zlib.crc32(repr(learned(estimator, X).tolist()).encode())
+
+
+def use_and_refit(jobs):
+    """Run each (model, X, y) under unusual Keras settings, which must survive it."""
+    from keras import DTypePolicy, config
+
+    unusual = {
+        "dtype_policy": DTypePolicy("mixed_float16"),
+        "floatx": "float64",
+        "image_data_format": "channels_first",
+    }
+    usual = {name: getattr(config, name)() for name in unusual}
+    try:
+        for name, value in unusual.items():
+            getattr(config, f"set_{name}")(value)
+        results = {
+            name: {
+                "unpickled": learned(model, X),
+                "refitted": learned(clone(model).fit(X, y), X),
+            }
+            for name, (model, X, y) in jobs.items()
+        }
+        assert {name: getattr(config, name)() for name in unusual} == unusual
+        return results
+    finally:  # joblib keeps the process for later tests
+        for name, value in usual.items():
+            getattr(config, f"set_{name}")(value)

@@ -7,9 +7,6 @@ import pickle
 import pickletools
 import random
 import re
-import subprocess
-import sys
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -17,20 +14,24 @@ import pytest
 from estimators import (
     ESTIMATORS,
     EXPECTED_FAILURES,
+    ON_IMAGES,
     PACKAGES,
     PUBLIC,
     checksum,
+    images,
     learned,
     make,
     output,
     package_of,
     sample,
+    use_and_refit,
 )
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, KFold
+from sklearn.model_selection import GridSearchCV
 from sklearn.utils import get_tags
 from sklearn.utils.estimator_checks import parametrize_with_checks
+from sklearn.utils.parallel import Parallel, delayed
 from sklearn.utils.validation import check_is_fitted
 
 from skts.imputation import make_gap_scorer
@@ -75,20 +76,20 @@ def test_clone_has_the_parameters_but_not_the_fit(name):
         check_is_fitted(twin)
 
 
-def test_pickles_give_the_same_output_in_a_new_process(tmp_path):
-    models = {name: (fitted(name), sample(name)[0]) for name in ESTIMATORS}
-    path = tmp_path / "models.pickle"
-    path.write_bytes(pickle.dumps(models))
-    script = (
-        "import pathlib, pickle, sys; from estimators import output\n"
-        "path = pathlib.Path(sys.argv[1]); models = pickle.loads(path.read_bytes())\n"
-        "path.write_bytes(pickle.dumps({k: output(*v) for k, v in models.items()}))"
-    )
-    subprocess.run(
-        [sys.executable, "-c", script, path], cwd=Path(__file__).parent, check=True
-    )
-    outputs = pickle.loads(path.read_bytes())
-    assert [n for n in ESTIMATORS if not same(outputs[n], output(*models[n]))] == []
+def test_another_process_with_other_keras_settings_gives_the_same_results():
+    """One job serves all, as a process takes seconds to import TensorFlow."""
+    jobs = {name: (fitted(name), *sample(name)) for name in ESTIMATORS}
+    X, y = images()
+    jobs["images"] = make("CNNClassifier", **ON_IMAGES).fit(X, y), X, y
+    # As a search with n_jobs sends them.
+    (results,) = Parallel(2)([delayed(use_and_refit)(jobs)])
+    differing = [
+        (name, stage)
+        for name, (model, X, _) in jobs.items()
+        for stage, result in results[name].items()
+        if not same(result, learned(model, X))
+    ]
+    assert differing == []
 
 
 def modules_in_pickle(thing):
@@ -142,23 +143,13 @@ def test_global_generators_are_left_alone(name):
 
 
 @every_estimator
-def test_search_is_the_same_with_two_jobs(name):
+def test_a_search_scores_as_a_fit_to_its_fold_does(name):
     X, y = sample(name)
-    scores = [
-        GridSearchCV(
-            make(name),
-            {},
-            scoring=checksum,
-            cv=KFold(2),
-            refit=False,
-            error_score="raise",
-            n_jobs=n_jobs,
-        )
-        .fit(X, y)
-        .cv_results_["mean_test_score"]
-        for n_jobs in (1, 2)
-    ]
-    assert scores[0] == scores[1]
+    rows = np.arange(len(X))
+    search = GridSearchCV(
+        make(name), {}, scoring=checksum, cv=[(rows, rows)], refit=False
+    )
+    assert search.fit(X, y).best_score_ == checksum(fitted(name), X)
 
 
 @every_estimator

@@ -68,7 +68,9 @@ def test_searches_and_compare_score_networks_as_they_do_locally(client):
         table = compare({"network": network}, X, y, verbose=False, **shared)
         return [*search.fit(X, y).cv_results_["mean_test_score"], *table["test_score"]]
 
-    with client.as_current(), joblib.parallel_config(backend="dask", client=client):
+    # One worker will do, and each takes seconds to import TensorFlow.
+    backend = {"backend": "dask", "client": client, "workers": min(client.nthreads())}
+    with client.as_current(), joblib.parallel_config(**backend):
         remote = scores(-1)
     assert len(set(remote)) == 4
     assert remote == scores(1)

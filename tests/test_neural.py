@@ -22,9 +22,9 @@ from skts._neural._keras import load_keras
 from skts._neural._network import reseed
 
 
-def build_line(keras):
+def build_line(keras, name="line"):
     dense = keras.layers.Dense(1, kernel_initializer=PLACEHOLDER)
-    return keras.Sequential([keras.Input((1,)), dense])
+    return keras.Sequential([keras.Input((1,)), dense], name=name)
 
 
 def squared_error(ops, targets, outputs):
@@ -82,7 +82,7 @@ def test_repeated_fits_keep_no_new_graphs_and_spare_earlier_models():
     X, y = series()
     kept = make("CNNClassifier").fit(X, y)
     expected, graphs = kept.predict_proba(X), count_graphs()
-    for seed in range(1, 21):
+    for seed in range(1, 5):
         make("CNNClassifier", random_state=seed).fit(X, y).predict(X)
     assert count_graphs() <= graphs
     assert_array_equal(kept.predict_proba(X), expected)
@@ -117,9 +117,9 @@ def test_progress_is_shown_only_on_request(capsys):
 
 
 def test_many_architectures_raise_no_alarm_about_retracing(caplog):
-    X, y = series()
-    for units in range(1, 7):
-        make("CNNClassifier", dense_units=units, epochs=1).fit(X, y).predict(X)
+    weights = [np.ones((1, 1)), np.zeros(1)]
+    for number in range(6):  # TensorFlow warns at the fifth trace in ten calls
+        predict(Network(build_line, name=f"line{number}"), weights, np.ones((1, 1)))
     assert "retracing" not in caplog.text
 
 

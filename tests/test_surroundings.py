@@ -1,4 +1,4 @@
-"""The user's Keras settings, forks, and limits on memory."""
+"""The user's Keras backend, forks, and limits on memory."""
 
 import os
 import pickle
@@ -7,26 +7,19 @@ import sys
 from pathlib import Path
 
 import pytest
+from estimators import ON_IMAGES, images, learned, make, sample
 from numpy.testing import assert_allclose
 
 from skts._utils import memory
 
 on_linux = pytest.mark.skipif(sys.platform != "linux", reason="needs fork and rlimit")
 
-FIT = """
-import pickle, sys, keras
-from estimators import learned, make, sample
-from skts.encoding import RecurrencePlot
-X, y = sample("CNNClassifier")
-images, table = RecurrencePlot(8).fit_transform(X), sample("LSTMImputer")[0]
-settings = lambda: (keras.config.floatx(), keras.config.image_data_format())
-before = settings()
-cnn = make("CNNClassifier", kernel_size=3, early_stopping=True).fit(images, y)
-imputers = [make(name).fit(table) for name in ("LSTMImputer", "ForecastImputer")]
-results = [learned(cnn, images), *(learned(one, table) for one in imputers)]
-assert settings() == before
-sys.stdout.buffer.write(pickle.dumps(results))
-"""
+
+def fit_networks():
+    (X, y), table = images(), sample("LSTMImputer")[0]
+    imputers = [make(name).fit(table) for name in ("LSTMImputer", "ForecastImputer")]
+    cnn = make("CNNClassifier", **ON_IMAGES).fit(X, y)
+    return [learned(cnn, X), *(learned(imputer, table) for imputer in imputers)]
 
 
 def run(script, **environment):
@@ -40,16 +33,15 @@ def run(script, **environment):
     return done.stdout
 
 
-def test_results_do_not_depend_on_keras_settings_or_backend():
-    expected = pickle.loads(run(FIT))
-    settings = (
-        "from keras import config; config.set_image_data_format('channels_first')\n"
-        "config.set_floatx('float64'); config.set_dtype_policy('mixed_float16')"
+def test_jax_gives_tensorflows_results():
+    script = (
+        "import pickle, sys, keras; from test_surroundings import fit_networks\n"
+        "assert keras.config.backend() == 'jax'\n"
+        "sys.stdout.buffer.write(pickle.dumps(fit_networks()))"
     )
-    others = [(run(settings + FIT), 0), (run(FIT, KERAS_BACKEND="jax"), 2e-3)]
-    for printed, tolerance in others:
-        for result, wanted in zip(pickle.loads(printed), expected, strict=True):
-            assert_allclose(result, wanted, rtol=tolerance, atol=tolerance)
+    results = pickle.loads(run(script, KERAS_BACKEND="jax"))
+    for result, expected in zip(results, fit_networks(), strict=True):
+        assert_allclose(result, expected, rtol=2e-3, atol=2e-3)
 
 
 @on_linux
