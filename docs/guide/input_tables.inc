@@ -21,8 +21,9 @@ Columns
    - times, ids, Booleans and text, also such text as ``1 Hr``;
    - row numbers: at least 20 whole numbers that count up by one, or fewer under a name
      such as ``No``;
-   - flag codes: at most ten distinct whole numbers, in a column that is mostly blank or
-     has a name such as ``O3_qc``.
+   - flag codes: at most ten distinct whole numbers, in a column that has a name such as
+     ``O3_qc`` or is mostly blank. A mostly blank column is read after all if its values
+     come on a schedule, count up from zero or move step by step.
 
    ``columns`` overrides this. A column with no reading in ``fit`` stays missing, with a
    warning. A column of readings keeps its type, unless it is text or holds integers
@@ -39,7 +40,9 @@ Several series
 
    Any other column is added to them, whatever it is called, if it tells repeated times
    apart, if its values take turns with a series each, or if the readings leap where its
-   value changes. Rows that are mixed with no such column are refused.
+   value changes. With no such column, rows are refused if they alternate between levels
+   or courses, share their times often or for eight hours on end, or lie in blocks that cover
+   one period.
    ``id_column=None`` declares the table one series.
 
    No series' result depends on which others are in the batch.

@@ -22,8 +22,9 @@ of coordinates in metres. In a table, these columns are read and others are igno
      - ``position_columns``, ``units``
    * - Trace
      - ``id``, ``uid``, ``user_id`` or ``trajectory``; else ``user``, ``device``,
-       ``device_id``, ``mmsi`` or ``individual-local-identifier``. With none, the table
-       is one trace.
+       ``participant``, ``imei``, ``mmsi``, ``individual-local-identifier``, or the id of
+       a device or its carrier, such as ``device_id``, ``vehicle_id`` or ``animal_id``.
+       With none, the table is one trace.
      - ``id_column``, which may be a list
    * - Accuracy, in metres
      - ``accuracy``, ``horizontal_accuracy``, ``location_accuracy``, ``gps_accuracy``,
@@ -47,7 +48,8 @@ These are refused until a parameter says what is meant:
      - Set
    * - Several devices in one trace. A spare column's values take turns in time and mark
        different places, equal times or separate blocks of rows, or each new value begins
-       with an impossible jump; or about half of a trace's steps go to and fro, or are impossibly fast.
+       with an impossible jump; or about half of a trace's steps go to and fro, or are
+       impossibly fast.
      - ``id_column``. If it is one device, name the id that you have, or ``None``.
    * - An id that differs on every row
      - ``id_column``

@@ -1,7 +1,7 @@
 """Any table as pandas columns, and results back in the user's kind of table."""
 
 import re
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import narwhals.stable.v2 as nw
@@ -56,13 +56,10 @@ def as_frame(X: Any, estimator: Any = None) -> pd.DataFrame:
 def _to_pandas(table: nw.DataFrame[Any]) -> pd.DataFrame:
     arrow = table.to_arrow()
     for k, kind in enumerate(arrow.schema.types):
-        if pa.types.is_dictionary(
-            kind
-        ):  # pandas takes no unsigned codes from pyarrow 18
-            signed = arrow[k].cast(
-                pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
-            )
-            arrow = arrow.set_column(k, arrow.column_names[k], signed)
+        # pandas takes no unsigned codes from pyarrow 18.
+        if pa.types.is_dictionary(kind):
+            signed = pa.dictionary(pa.int32(), kind.value_type, kind.ordered)
+            arrow = arrow.set_column(k, arrow.column_names[k], arrow[k].cast(signed))
     frame = arrow.to_pandas(
         ignore_metadata=True, date_as_object=False, split_blocks=True
     )
@@ -121,7 +118,7 @@ def with_columns(X: Any, columns: Mapping[Hashable, Any]) -> Any:
     The labels are those of ``as_frame(X)``. Other columns are never converted.
     """
     if (table := foreign_frame(X)) is not None:
-        new = nw.from_native(_in_backend(table, pd.DataFrame(columns, copy=False)))
+        new = _in_backend(table, columns.items())
         result = table.with_columns(*new.iter_columns())
         is_column = nw.dependencies.is_into_series(X) and len(result.columns) == 1
         return (result[:, 0] if is_column else result).to_native()
@@ -139,18 +136,27 @@ def with_columns(X: Any, columns: Mapping[Hashable, Any]) -> Any:
     return result if is_pandas else result.to_numpy(copy=True)
 
 
-def like(X: Any, result: pd.DataFrame) -> Any:
-    """Return a new table in Polars or Arrow if ``X`` is, and otherwise as it is."""
-    table = foreign_frame(X)
-    return result if table is None else _in_backend(table, result)
+def like(X: Any, result: pd.DataFrame | dict[Hashable, Any]) -> Any:
+    """Return a new table, or its columns, in Polars or Arrow if ``X`` is, or pandas."""
+    if (table := foreign_frame(X)) is None:
+        return pd.DataFrame(result, copy=False) if isinstance(result, dict) else result
+    columns = result.items()
+    if not isinstance(result, dict) and set(result.dtypes) == {np.dtype(float)}:
+        # Rows of series may be long, and pandas is slow to hand out each column.
+        columns = zip(result.columns.tolist(), result.to_numpy().T, strict=True)
+    return _in_backend(table, columns).to_native()
 
 
-def _in_backend(table: nw.DataFrame[Any], frame: pd.DataFrame) -> Any:
-    columns: Any = (
-        c.to_numpy() if isinstance(c.dtype, np.dtype) else c for _, c in frame.items()
-    )
-    if (frame.dtypes == np.float64).all():  # as rows of series are, which may be long
-        columns = iter(frame.to_numpy().T)
-    arrays = [pa.array(values, from_pandas=True) for values in columns]
-    arrow = pa.table(arrays, names=[str(label) for label in frame.columns])
-    return nw.from_arrow(arrow, backend=table.implementation).to_native()
+def _in_backend(
+    table: nw.DataFrame[Any], columns: Iterable[tuple[Hashable, Any]]
+) -> nw.DataFrame[Any]:
+    arrays = {str(label): _to_arrow(values) for label, values in columns}
+    arrow = pa.Table.from_arrays(list(arrays.values()), list(arrays))
+    return nw.from_arrow(arrow, backend=table.implementation)
+
+
+def _to_arrow(values: Any) -> pa.Array:
+    values = values.array if isinstance(values, pd.Series) else values
+    if isinstance(values, pd.arrays.NumpyExtensionArray):
+        values = np.asarray(values)
+    return pa.array(values, from_pandas=True)

@@ -1,23 +1,89 @@
 """Telling from the data that rows hold several series, whatever columns are called.
 
-Both checks take rows that are sorted by the series known so far, and then by time.
-``values`` has a column per quantity or coordinate, on one scale, and may hold NaN.
-A sample of some thousand rows that are neighbours in time is enough.
+Rows come sorted by the series known so far, and then by time. ``values`` has a column
+per quantity or coordinate, on one scale, and may hold NaN. What counts as evidence
+beyond these signs, such as a calendar or a speed, is each job's own.
 """
 
-from collections.abc import Hashable, Mapping
+import functools
+from collections.abc import Collection, Hashable, Iterator, Mapping
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skts._utils.types import Floats, Integers
+from skts._input.roles import get_column, index_labels
+from skts._utils.types import Flags, Floats, Integers
 
-_FEWEST_SWITCHES = 8  # fewer may be chance
-_ROWS_PER_SERIES = 3  # a column with more values than this allows is a measurement
-_NEARER = 0.8  # the share of switches; in one series it is a half or less
-_LOOKBACK = 12  # rows within which a series has its turn again
-_MUCH_NEARER = 20  # noise seldom comes back to a twentieth of its step
+FEWEST_SIGNS = 8  # fewer may be chance
+ROWS_PER_SERIES = 3  # a column with more values than this allows is a measurement
+NEARER = 0.8  # the share of switches; in one series it is a half or less
+_FEWEST_RESUMED = 0.25  # of the rarer labels' rows; a state, such as a mode, lasts long
+_SOME_REPEATS, _REPEATS_LEFT = 0.25, 0.1  # of the switches, and then of those repeats
+
+
+@dataclass(frozen=True)
+class Split:
+    """A label for each row, which may tell series apart."""
+
+    codes: Integers
+    time: Floats
+    series: Integers
+
+    @functools.cached_property
+    def n_labels(self) -> int:
+        return int(self.codes.max()) + 1
+
+    @functools.cached_property
+    def groups(self) -> Integers:
+        """The series that the rows would fall into."""
+        groups = self.series * self.n_labels + self.codes
+        return groups.astype(np.min_scalar_type(groups.max()))  # for a radix sort
+
+    @functools.cached_property
+    def switches(self) -> Flags:
+        """For each step from row to row, whether the label changes within a series."""
+        return (np.diff(self.series) == 0) & (np.diff(self.codes) != 0)
+
+    @functools.cached_property
+    def successions(self) -> tuple[Integers, Integers]:
+        """The rows that continue a group, and for each the group's row before it."""
+        order = np.argsort(self.groups, kind="stable")
+        continues = np.diff(self.groups[order]) == 0
+        return order[1:][continues], order[:-1][continues]
+
+    def count_repeats(self) -> int:
+        """Count the rows that still have the time of another in their group."""
+        rows, previous = self.successions
+        return int(np.sum(self.time[rows] == self.time[previous]))
+
+    def takes_turns(self, values: Floats, noise: float = 0.0) -> float:
+        """Return the evidence that the labels are series taking turns, or else 0.
+
+        Where such a label resumes, either the time repeats, or the row is nearer to
+        the last one with its own label than to the row before. In one series, the row
+        before is the nearest. Steps within ``noise`` are no evidence.
+        """
+        rows, previous = self.successions
+        rows, previous = rows[resumes := rows - previous > 1], previous[resumes]
+        if len(rows) < max(FEWEST_SIGNS, _FEWEST_RESUMED * self._count_minority()):
+            return 0.0
+        own = distances(values[rows], values[previous])
+        other = distances(values[rows], values[rows - 1])
+        nearer = np.count_nonzero((own < other) & (other > noise))
+        evidence = nearer / max(int(np.sum(own + other > 0)), FEWEST_SIGNS)
+        n_repeats = np.count_nonzero(repeats(self.time, self.series))
+        if n_repeats > _SOME_REPEATS * len(rows):
+            evidence += self.count_repeats() < _REPEATS_LEFT * n_repeats
+        return evidence if evidence >= NEARER else 0.0
+
+    def _count_minority(self) -> int:
+        """Count the rows that lack the commonest label of their series."""
+        groups, counts = np.unique(self.groups, return_counts=True)
+        series = groups.astype(int) // self.n_labels
+        starts = np.flatnonzero(np.diff(series, prepend=-1))
+        return len(self.codes) - int(np.maximum.reduceat(counts, starts).sum())
 
 
 def splitting_column(
@@ -27,65 +93,37 @@ def splitting_column(
     candidates: Mapping[Hashable, Any],
     noise: float = 0.0,
 ) -> Hashable | None:
-    """Return the candidate whose values mark series that take turns, if any.
-
-    Where such a column switches, either the time repeats, or the row is nearer to
-    the last one with its own value than to the row before. In one series, the row
-    before is the nearest. Steps within ``noise`` are no evidence.
-    """
-    follows = series[1:] == series[:-1]
-    repeats = np.count_nonzero(follows & (time[1:] == time[:-1]))
-    best, most = None, 0.0
+    """Return the candidate whose values most surely take turns as series do, if any."""
+    evidence: dict[Hashable, float] = {None: 0.0}
     for label, column in candidates.items():
         codes, names = pd.factorize(column, use_na_sentinel=False)
-        if not 1 < len(names) <= len(codes) / _ROWS_PER_SERIES:
-            continue
-        group = series * len(names) + codes
-        order = np.argsort(group, kind="stable")
-        has_previous = np.diff(group[order]) == 0
-        rows, previous = order[1:][has_previous], order[:-1][has_previous]
-        repeats_left = np.count_nonzero(time[rows] == time[previous])
-        resumes = rows - previous > 1
-        rows, previous = rows[resumes], previous[resumes]
-        # A state, such as a mode of travel, lasts for many rows. A series does not.
-        in_minority = len(codes) - _largest_groups(group, len(names))
-        if len(rows) < max(_FEWEST_SWITCHES, in_minority / 4):
-            continue
-        own = distances(values[rows], values[previous])
-        other = distances(values[rows], values[rows - 1])
-        nearer = np.count_nonzero((own < other) & (other > noise))
-        evidence = nearer / max(int(np.sum(own + other > 0)), _FEWEST_SWITCHES)
-        if repeats > len(rows) / 4 and repeats_left < repeats / 10:
-            evidence += 1
-        if evidence >= _NEARER and evidence > most:
-            best, most = label, evidence
-    return best
+        if 1 < len(names) <= len(codes) / ROWS_PER_SERIES:
+            evidence[label] = Split(codes, time, series).takes_turns(values, noise)
+    return max(evidence, key=evidence.__getitem__)
 
 
-def _largest_groups(group: Integers, n_names: int) -> int:
-    """Count the rows that have the commonest value of their series."""
-    groups, counts = np.unique(group, return_counts=True)
-    starts = np.flatnonzero(np.diff(groups // n_names, prepend=-1))
-    return int(np.maximum.reduceat(counts, starts).sum())
+def spare_columns(
+    frame: pd.DataFrame, used: Collection[Hashable]
+) -> Iterator[tuple[Hashable, pd.Series]]:
+    """Yield the columns and index levels that have no role, and could hold ids."""
+    labels = frame.columns.drop_duplicates(keep=False).tolist()
+    if frame.index.names != [None] or frame.index.dtype.kind != "i":
+        labels += index_labels(frame)
+    for label in dict.fromkeys(labels):
+        if label not in used:
+            column = get_column(frame, label, "id_column")
+            if column.dtype.kind != "O" or holds_scalars(column):
+                yield label, column
 
 
-def alternating_share(values: Floats, series: Integers, noise: float = 0.0) -> float:
-    """Return the share of rows that jump to where an earlier jump left off.
+def holds_scalars(column: pd.Series) -> bool:
+    """Tell plain cells from lists, records and shapes."""
+    return pd.api.types.is_scalar(column.iloc[column.notna().argmax()])
 
-    It is near 1 for series that take turns and near 0 for one series. A lone wild
-    value counts once, for the way back. Steps within ``noise`` are no jumps.
-    """
-    steps = distances(values[1:], values[:-1])
-    rows = 1 + np.flatnonzero((steps > noise) & (series[1:] == series[:-1]))
-    if len(rows) < _FEWEST_SWITCHES:
-        return 0.0
-    returns = np.zeros(len(rows), dtype=bool)
-    here, reach = values[rows], steps[rows - 1] / _MUCH_NEARER
-    for lag in range(2, _LOOKBACK + 1):
-        earlier = np.maximum(rows - lag, 0)
-        is_near = distances(here, values[earlier]) < reach
-        returns |= is_near & (series[earlier] == series[rows])
-    return np.count_nonzero(returns) / len(values)
+
+def repeats(time: Floats, series: Integers) -> Flags:
+    """Tell, for each step from row to row, whether a series' clock stands still."""
+    return (time[1:] == time[:-1]) & (series[1:] == series[:-1])
 
 
 def distances(first: Floats, second: Floats) -> Floats:
@@ -93,4 +131,4 @@ def distances(first: Floats, second: Floats) -> Floats:
     squares = np.square(first - second)
     known = ~np.isnan(squares)
     with np.errstate(invalid="ignore"):
-        return np.sqrt(squares.sum(1, where=known) * known.shape[1] / known.sum(1))
+        return np.sqrt(squares.sum(-1, where=known) * known.shape[-1] / known.sum(-1))

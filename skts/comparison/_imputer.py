@@ -104,7 +104,7 @@ class SktimeImputer(TableImputer):
     def _stations(self, table: Table) -> Iterator[pd.DataFrame]:
         for steps in table.grid.series:
             index = self._index(table, steps.start, steps.stop - steps.start)
-            yield pd.DataFrame(table.readings[steps], index)
+            yield pd.DataFrame(table.readings[steps], index, copy=True)
 
     def _index(self, table: Table, first_step: int, length: int) -> pd.Index:
         """Place a station on the clock of ``fit``, along which trends are learned."""
@@ -139,6 +139,6 @@ class SktimeImputer(TableImputer):
                 f"estimator must keep every row and column, but {self.estimator} "
                 f"turned the shape {series.shape} into {filled.shape}."
             )
-        steps = np.full((len(series), len(self.columns_)), np.nan)
-        steps[:, series.columns] = filled
-        return steps
+        steps = np.full((len(self.columns_), len(series)), np.nan)
+        steps[series.columns] = filled.to_numpy().T
+        return steps.T

@@ -3,9 +3,8 @@
 import itertools
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from skts._utils.types import Flags, Floats
 
 _DOZING_SECONDS = (0.0, 240.0)  # from arrival to the last fix
 _HEARTBEAT = 6 * 3600.0  # seconds, after which even a sleeping phone logs a fix
@@ -17,7 +16,7 @@ _MAST_ACCURACY = (1.0, 3.0)  # over the distance to the mast
 
 def draw_awake(
     rng: np.random.Generator, time: Floats, route: Floats, stays: Floats, share: float
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Return which events a phone logs, if it sleeps through a share of its stays."""
     is_awake = np.ones(len(time), dtype=bool)
     along = np.append(0, np.linalg.norm(np.diff(route), axis=0).cumsum())

@@ -49,7 +49,6 @@ class TableImputer(TableTransformer):
         """Estimate the filled columns at each step, from each series alone."""
         raise NotImplementedError
 
-    @fit_method
     def fit(self, X: Any, y: Any = None) -> Self:
         """Learn from the readings of a table, which may have gaps.
 
@@ -65,15 +64,26 @@ class TableImputer(TableTransformer):
         self : object
             The fitted imputer.
         """
-        frame = self._check_table(X, reset=True)
-        table = read_table(frame, self.columns, self.time_column, self.id_column)
-        self._record_roles(table.rows)
-        table = self._learn_columns(table)
-        self._learn_times(table)
-        self._longest_gap()  # so that a mistake in either shows at once
-        self._limits(self.columns_)
-        self._fit(replace(table, origin=self.origin_, cycles=self.cycles_))
+        self._read_and_fit(X)
         return self
+
+    def fit_transform(self, X: Any, y: Any = None) -> Any:
+        """Learn from a table and fill its gaps, reading it once.
+
+        Parameters
+        ----------
+        X : DataFrame or array-like of shape (n_rows, n_columns)
+            A row for each time, with NaN where a reading is missing.
+        y : None
+            Ignored.
+
+        Returns
+        -------
+        DataFrame or ndarray
+            The same kind of table, with the same rows in the same order.
+        """
+        table = self._read_and_fit(X)
+        return self._write(table, self._fill(table))
 
     def transform(self, X: Any) -> Any:
         """Fill the gaps of a table.
@@ -119,6 +129,19 @@ class TableImputer(TableTransformer):
     @property
     def _periods(self) -> NDArray[np.float64]:
         return np.array([self.circular_.get(label, 0.0) for label in self.columns_])
+
+    @fit_method
+    def _read_and_fit(self, X: Any) -> Table:
+        frame = self._check_table(X, reset=True)
+        table = read_table(frame, self.columns, self.time_column, self.id_column)
+        self._record_roles(table.rows)
+        table = self._learn_columns(table)
+        self._learn_times(table)
+        self._longest_gap()  # so that a mistake in either shows at once
+        self._limits(self.columns_)
+        table = replace(table, source=X, origin=self.origin_, cycles=self.cycles_)
+        self._fit(table)
+        return table
 
     def _read(self, X: Any) -> Table:
         """Lay a table out as the one in ``fit`` was."""
@@ -183,7 +206,9 @@ class TableImputer(TableTransformer):
     def _learn_columns(self, table: Table) -> Table:
         """Return the table without the columns that have no reading."""
         labels, rows = table.columns, table.readings
-        empty = np.isnan(rows).all(axis=0)
+        by_column = rows.T.copy()  # along which reducing is several times as fast
+        ranges = np.column_stack([f.reduce(by_column, 1) for f in (np.fmin, np.fmax)])
+        empty = np.isnan(ranges[:, 0])
         if empty.all():
             raise ValueError("Every reading is missing, so there is nothing to learn.")
         self.circular_ = find_periods(self.circular, labels, rows)
@@ -193,10 +218,10 @@ class TableImputer(TableTransformer):
             warnings.warn(
                 f"The columns {self.empty_columns_} have no readings, and will stay "
                 "missing.",
-                stacklevel=5,
+                stacklevel=6,
             )
             rows = rows[:, ~empty]
-        self.ranges_ = np.column_stack([np.nanmin(rows, 0), np.nanmax(rows, 0)])
+        self.ranges_ = ranges[~empty]
         return replace(table, columns=self.columns_, readings=rows)
 
     def _learn_times(self, table: Table) -> None:

@@ -17,13 +17,13 @@ from skts._utils.scorer import Scorer
 from skts._utils.wrappers import steps_of
 from skts.imputation._base import TableTransformer
 from skts.imputation._cleaning._cleaner import ReadingCleaner
-from skts.imputation._cleaning._export import read_export, remove_markers
+from skts.imputation._cleaning._export import read_export, remove_markers, tally
 from skts.imputation._cleaning._rules import Rules
 from skts.imputation._gaps import PATTERNS, SCORING, draw_gaps
 from skts.imputation._scaling import spread
 from skts.imputation._table._angles import find_periods, wrap
-from skts.imputation._table._cells import BEARING, NUMBER, read_column
-from skts.imputation._table._columns import check_labels, read_ranges, reading_columns
+from skts.imputation._table._cells import is_plain, read_column
+from skts.imputation._table._columns import check_labels, read_ranges
 from skts.imputation._table._reading import (
     TABLE_CONSTRAINTS,
     Table,
@@ -31,6 +31,7 @@ from skts.imputation._table._reading import (
     view_table,
     write_cells,
 )
+from skts.imputation._table._rows import read_rows
 
 _NAMES = np.array(["", *PATTERNS], dtype=object)
 _GAP_CONSTRAINTS = {
@@ -267,7 +268,8 @@ def _score(
         # Anything fills a station's latitude, so it would only dilute the errors.
         labels = [label for label in labels if truth.varies(label)] or labels
     else:
-        labels = reading_columns(frame[truth.columns], columns)
+        check_labels("columns", chosen := list(columns), truth.columns)
+        labels = [label for label in truth.columns if label in chosen]
     codes = _choose_cells(truth, labels, pattern, fraction, draw_seed(random_state))
 
     scoring = copy_context()
@@ -308,20 +310,17 @@ def _filled_columns(steps: list[Any], labels: list[Hashable]) -> list[Hashable]:
 
 def _read_truth(frame: pd.DataFrame, parser: ReadingCleaner) -> _Truth:
     """Read a table by a cleaner's parameters, and keep only its valid readings."""
-    roles = parser.columns, parser.time_column, parser.id_column
-    cells, rows = read_export(frame, Rules.of(parser), *roles, needs_times=True)
+    rows = read_rows(frame, parser.time_column, parser.id_column)
+    cells, rows = read_export(rows, Rules.of(parser), parser.columns)
+    known = getattr(parser, "markers_", {})
     for series in rows.by_series() if parser.markers else []:
-        remove_markers(cells, series, getattr(parser, "markers_", {}), {})
+        remove_markers(cells, series, tally(cells, series, cells), known, {})
     ranges = read_ranges("valid_range", parser.valid_range, list(cells))
-    valid = {}
-    for (label, (kinds, numbers)), (low, high) in zip(
-        cells.items(), ranges, strict=True
-    ):
-        is_plain = (kinds == NUMBER) | (kinds == BEARING)
-        valid[label] = np.where(
-            is_plain & (low <= numbers) & (numbers <= high), numbers, np.nan
-        )
-    return _Truth(valid, tabulate(frame, valid, rows, parser.id_column is None))
+    valid = {
+        label: np.where(is_plain(kinds) & (low <= v) & (v <= high), v, np.nan)
+        for (label, (kinds, v)), (low, high) in zip(cells.items(), ranges, strict=True)
+    }
+    return _Truth(valid, tabulate(valid, rows))
 
 
 def _choose_cells(

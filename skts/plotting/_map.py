@@ -10,9 +10,11 @@ import pandas as pd
 from skts._utils.extras import import_extra
 from skts.plotting._map_background import add_background, escape
 from skts.plotting._trace_events import (
+    Columns,
     Timeline,
     find_timeline,
     moments,
+    select,
     wrap_near,
 )
 from skts.stays import read_traces
@@ -20,6 +22,7 @@ from skts.stays import read_traces
 _MOST_PATH_POINTS = 50_000
 _MOST_STAYS = 100_000
 _DIGITS = 6  # of a degree: a tenth of a metre
+_DOT = {"color": "#c2410c", "fill": True, "fill_opacity": 1}
 # Leaflet always reads a tooltip as HTML, while folium's own tooltips may escape it.
 _DECORATE = """(feature, layer) => {
     layer.bindTooltip(feature.properties.text);
@@ -77,14 +80,14 @@ def map_stays(
         raise ValueError("A map needs latitude and longitude, or points with a CRS.")
     timeline = find_timeline(classifier, traces, _MOST_STAYS)
     events = timeline.events
-    if not len(events):
+    if not len(events["row"]):
         raise ValueError("X has no position to draw: all are 0, 0 or were set aside.")
     for table, lon in (events, 1), (timeline.stays, "lon"), (timeline.places, "lon"):
-        table[lon] = wrap_near(table[lon], events[1].iloc[0])
-    bounds = events[[0, 1]].agg(["min", "max"]).to_numpy().tolist()
+        table[lon] = wrap_near(table[lon], events[1][0])
+    bounds = [[float(end(events[k])) for k in (0, 1)] for end in (np.min, np.max)]
     page.fit_bounds(bounds, padding=(30, 30), max_zoom=16)
     for name, shapes, rows, style in _layers(folium, timeline, classifier.radius):
-        if len(rows):
+        if shapes:
             features = _features(shapes, rows, traces.ids, "marker" in style)
             folium.GeoJson(
                 features, name=name, on_each_feature=folium.JsCode(_DECORATE), **style
@@ -97,85 +100,80 @@ def _layers(
     folium: Any, timeline: Timeline, radius: float
 ) -> Iterator[tuple[Any, ...]]:
     """Yield each layer's name, coordinates, rows and style, from the bottom up."""
-    events, stays, trips, places, silences = timeline
+    stays, trips, gaps = timeline.stays, timeline.trips, timeline.unobserved
     times = ["start", "end", "duration"]
-    rows = stays[["trace", "stay", *times, "n_events", "place"]]
-    rows = rows.assign(held=_as_timedelta(stays["held"]), dashed=stays["held"] > 0)
+    rows = {k: stays[k] for k in ["trace", "stay", *times, "n_events", "place"]}
+    rows |= {"held": _as_timedelta(stays["held"]), "dashed": stays["held"] > 0}
     circle = folium.Circle(radius=float(radius), fill=True)
     yield "stays", _points(stays).tolist(), rows, {"marker": circle}
 
-    rows = trips[["trace", *times, "origin", "destination", "unobserved"]]
-    rows = rows.assign(length=[f"{metres:.0f} m" for metres in trips["length"]])
-    path = events[[1, 0]].to_numpy().round(_DIGITS)
-    yield "trips", _routes(timeline, path), rows, {"color": "#2a7f3f"}
+    rows = {k: trips[k] for k in ["trace", *times, "origin", "destination"]}
+    rows["unobserved"] = trips["unobserved"]
+    rows["length"] = np.char.mod("%.0f m", trips["length"])
+    path = _points(timeline.events, 1, 0)
+    yield "trips", list(_routes(timeline, path)), rows, {"color": "#2a7f3f"}
 
-    gaps = silences[silences["stay"] < 0]
-    rows = events[["trace"]].iloc[gaps["event"]].set_axis(gaps.index)
-    rows = rows.assign(
-        unobserved=_as_timedelta(gaps["last"] - gaps["first"]), dashed=True
-    )
-    ends = path[gaps[["event"]].to_numpy() + np.arange(2)]
+    lengths = _as_timedelta(gaps["last"] - gaps["first"])
+    rows = {"trace": gaps["trace"], "unobserved": lengths, "dashed": gaps["stay"] < 0}
+    ends = path[gaps["event"][:, None] + np.arange(2)]
     yield "silences", ends.tolist(), rows, {"color": "#cccccc"}
 
-    has_role = places["role"].notna()
-    for name, some, size in (
-        ("places", places[~has_role], 4),
-        ("home and work", places[has_role], 9),
+    labels = ["trace", "place", "visits", "duration"]
+    has_role = pd.notna(timeline.places["role"])
+    for name, chosen, size, shown in (
+        ("places", ~has_role, 4, labels),
+        ("home and work", has_role, 9, [*labels, "role"]),
     ):
-        rows = some[["trace", "place", "visits", "duration", "role"]].dropna(axis=1)
-        dot = folium.CircleMarker(
-            radius=size, color="#c2410c", fill=True, fill_opacity=1
-        )
-        yield name, _points(some).tolist(), rows, {"marker": dot}
+        some = select(timeline.places, chosen)
+        dot = folium.CircleMarker(radius=size, **_DOT)
+        yield name, _points(some).tolist(), {k: some[k] for k in shown}, {"marker": dot}
 
 
-def _points(table: pd.DataFrame) -> Any:
-    return table[["lon", "lat"]].to_numpy().round(_DIGITS)
+def _points(table: Columns, east: Any = "lon", north: Any = "lat") -> Any:
+    return np.column_stack([table[east], table[north]]).round(_DIGITS)
 
 
-def _as_timedelta(seconds: pd.Series) -> pd.Series:
-    return pd.to_timedelta(seconds.round(), unit="s")
+def _as_timedelta(seconds: Any) -> Any:
+    return seconds.round().astype("m8[s]")
 
 
 def _routes(timeline: Timeline, path: Any) -> Iterator[list[list[float]]]:
     """Yield each trip's points, from its origin's centre to its destination's."""
-    events, stays, trips, *_ = timeline
-    times, centres = moments(events, "time"), _points(stays)
+    stays, trips = timeline.stays, timeline.trips
+    times, centres = moments(timeline.events, "time"), _points(stays)
     first = np.searchsorted(times, moments(trips, "first"))
     stop = np.searchsorted(times, moments(trips, "last"), side="right")
     stride = math.ceil((stop - first).sum() / _MOST_PATH_POINTS) or 1
-    heads = np.searchsorted(stays["trace"], trips["trace"])  # of each trace's stays
-    for k, (origin, destination) in enumerate(
-        trips[["origin", "destination"]].to_numpy()
-    ):
+    heads = stays["trace"].searchsorted(trips["trace"])  # of each trace's stays
+    for k, head in enumerate(heads):
         route = path[first[k] : stop[k]]
-        start = route[:1] if origin < 0 else centres[[heads[k] + origin]]
-        end = route[-1:] if destination < 0 else centres[[heads[k] + destination]]
+        origin, destination = trips["origin"][k], trips["destination"][k]
+        start = route[:1] if origin < 0 else centres[[head + origin]]
+        end = route[-1:] if destination < 0 else centres[[head + destination]]
         yield [*start.tolist(), *route[::stride].tolist(), *end.tolist()]
 
 
-def _features(
-    shapes: Any, rows: pd.DataFrame, ids: dict[Any, Any], is_point: bool
-) -> Any:
+def _features(shapes: Any, rows: Columns, ids: Columns, is_point: bool) -> Any:
     """Return GeoJSON whose text shows each row, with the ids of its trace."""
-    columns = {
-        label: pd.Series(names.take(rows["trace"])) for label, names in ids.items()
-    }
-    columns |= rows.drop(columns=["trace", "dashed"], errors="ignore").items()
+    columns = {label: names.take(rows["trace"]) for label, names in ids.items()}
+    columns |= {k: v for k, v in rows.items() if k not in ("trace", "dashed")}
     lines = [
-        [escape(f"{name}: {cell}") for cell in column.astype(str).tolist()]
+        [escape(f"{name}: {cell}") for cell in _cells(column)]
         for name, column in columns.items()
     ]
-    dashed = rows.get("dashed", [False] * len(rows))
+    dashed = rows.get("dashed", np.zeros(len(shapes), dtype=bool)).tolist()
+    kind = "Point" if is_point else "LineString"
     features = [
         {
             "type": "Feature",
-            "geometry": {
-                "type": "Point" if is_point else "LineString",
-                "coordinates": shape,
-            },
+            "geometry": {"type": kind, "coordinates": shape},
             "properties": {"text": "<br>".join(text), "dashed": is_dashed},
         }
         for shape, is_dashed, *text in zip(shapes, dashed, *lines, strict=True)
     ]
     return {"type": "FeatureCollection", "features": features}
+
+
+def _cells(column: Any) -> Any:
+    """Have pandas spell durations, which NumPy gives as counts of their unit."""
+    return pd.array(column) if column.dtype.kind == "m" else column

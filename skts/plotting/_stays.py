@@ -23,8 +23,15 @@ from skts.stays import METRES_PER_UNIT, Traces, read_traces, trace_timeline
 
 _METRES_PER_DEGREE = 111_320
 _MOST_LABELS = 40  # more would overlap
-_HELD = {"facecolor": "none", "edgecolor": "0.4", "hatch": "//////", "linewidth": 0}
-_TRIP, _UNOBSERVED = {"facecolor": "C2"}, {"facecolor": "0.8"}
+_Style = dict[str, Any]
+_HELD: _Style = {"facecolor": "none", "edgecolor": "0.4", "hatch": "//////", "lw": 0}
+_TRIP: _Style = {"facecolor": "C2"}
+_UNOBSERVED: _Style = {"facecolor": "0.8"}
+_PLACE_NAME: _Style = {"size": "small", "ha": "center", "va": "top", "rotation": 90}
+_LEGEND: _Style = {
+    **{"loc": "lower right", "bbox_to_anchor": (1, 1), "borderaxespad": 0},
+    **{"ncols": 3, "frameon": False, "fontsize": "small"},
+}
 
 
 def plot_stays(
@@ -64,39 +71,34 @@ def plot_stays(
     'longitude'
     """
     traces, _, ax = _prepare(classifier, X, trace_id, ax)
-    events, timeline = list_events(traces), find_timeline(classifier, traces)
-    is_believed = events.index.isin(timeline.events.index)
-    stays, names = timeline.stays, list(traces.coordinates)
-    units = "degrees" if traces.roles.units == "radians" else traces.roles.units
-    time, start, end = (
-        _on_axis(t, traces) for t in (events["time"], stays["first"], stays["last"])
-    )
-    for order, axis in enumerate([1, 0] if units == "degrees" else [0, 1]):
-        if axis not in events.columns:
-            break
-        values, centre = events[axis], stays[names[axis]]
-        if units != "degrees":
-            name, reach = centre.name, classifier.radius / METRES_PER_UNIT[units or "m"]
+    timeline, names = find_timeline(classifier, traces), list(traces.coordinates)
+    stays, fixes = timeline.stays, (timeline.events, timeline.aside)
+    start, end = _on_axis([stays["first"], stays["last"]], traces)
+    is_degrees = traces.roles.units in ("degrees", "radians")
+    for order, axis in enumerate([1, 0] if is_degrees else range(len(names))[:2]):
+        name, centre = names[axis], stays[names[axis]]
+        values = [some[axis] for some in fixes]
+        if is_degrees:
+            name = ("latitude", "longitude")[axis]
+            reach = classifier.radius / _METRES_PER_DEGREE
         else:
-            name, reach = ("latitude", "longitude")[axis], classifier.radius
-            reach /= _METRES_PER_DEGREE
-        if units == "degrees" and axis == 1:
-            reach /= np.cos(np.radians(events[0].median()))
-            values, centre = (wrap_near(v, values.iloc[0]) for v in (values, centre))
+            reach = classifier.radius / METRES_PER_UNIT[traces.roles.units or "m"]
+        if is_degrees and axis == 1:
+            reach /= np.cos(np.radians(np.median(traces.coordinates["lat"])))
+            middle = np.concatenate(values)[0]
+            centre, *values = (wrap_near(v, middle) for v in (centre, *values))
 
         side, colour = ax.twinx() if order else ax, f"C{order}"
-        for shown, shade in (is_believed, colour), (~is_believed, "0.7"):
-            side.plot(time[shown], values[shown], ".", markersize=2.5, color=shade)
-        side.bar(
-            start,
-            2 * reach,
-            end - start,
-            centre - reach,
-            align="edge",
-            facecolor=(colour, 0.15),
-            edgecolor=colour,
-        )
-        path = values[is_believed] if is_believed.any() else values
+        for some, shown, shade in zip(fixes, values, (colour, "0.7"), strict=True):
+            time = _on_axis(some["time"], traces)
+            side.plot(time, shown, ".", markersize=2.5, color=shade)
+        style: _Style = {
+            "align": "edge",
+            "facecolor": (colour, 0.15),
+            "edgecolor": colour,
+        }
+        side.bar(start, 2 * reach, end - start, centre - reach, **style)
+        path = values[0] if len(values[0]) else values[1]
         margin = 1.5 * reach + 0.1 * np.ptp(path)
         side.set_ylim(path.min() - margin, path.max() + 2 * margin)
         side.set_ylabel(str(name), color=colour, parse_math=False)
@@ -107,48 +109,25 @@ def plot_stays(
 
 def _annotate(ax: Axes, timeline: Timeline, traces: Traces) -> None:
     """Draw the held silences, the trips and the places, and a legend of them."""
-    stays, silences = timeline.stays, timeline.silences
     by_time = ax.get_xaxis_transform()  # heights are shares of the axes
-    layers: dict[str, tuple[pd.DataFrame, Any]] = {
-        "held silence": (silences[silences["stay"] >= 0], _HELD),
-        "trip": (timeline.trips, _TRIP),
-        "unobserved": (silences[silences["stay"] < 0], _UNOBSERVED),
-    }
-    keys = []
-    for label, (spans, style) in layers.items():
-        if len(spans):
-            start, end = (
-                _on_axis(spans["first"], traces),
-                _on_axis(spans["last"], traces),
-            )
-            ax.broken_barh(
-                np.c_[start, end - start], (0, 0.03), transform=by_time, **style
-            )
+    keys, stays = [], timeline.stays
+    for label, spans, style in (
+        ("held silence", timeline.held, _HELD),
+        ("trip", timeline.trips, _TRIP),
+        ("unobserved", timeline.unobserved, _UNOBSERVED),
+    ):
+        start, end = _on_axis([spans["first"], spans["last"]], traces)
+        if len(start):
+            bars = np.c_[start, end - start]
+            ax.broken_barh(bars, (0, 0.03), transform=by_time, **style)
             keys.append(Patch(label=label, **style))
     if keys:
-        ax.legend(
-            handles=keys,
-            loc="lower right",
-            bbox_to_anchor=(1, 1),
-            ncols=3,
-            frameon=False,
-            fontsize="small",
-            borderaxespad=0,
-        )
-    if len(stays) <= _MOST_LABELS:
+        ax.legend(handles=keys, **_LEGEND)
+    if len(stays["place"]) <= _MOST_LABELS:
         middles = _on_axis((stays["first"] + stays["last"]) / 2, traces)
-        names = stays["role"].fillna("place " + stays["place"].astype(str))
-        for middle, name in zip(middles, names, strict=True):
-            ax.text(
-                middle,
-                0.98,
-                name,
-                transform=by_time,
-                size="small",
-                ha="center",
-                va="top",
-                rotation=90,
-            )
+        for x, place, role in zip(middles, stays["place"], stays["role"], strict=True):
+            name = f"place {place}" if pd.isna(role) else role
+            ax.text(x, 0.98, name, transform=by_time, **_PLACE_NAME)
 
 
 def plot_stay_agreement(
@@ -194,19 +173,15 @@ def plot_stay_agreement(
         raise ValueError("true must hold a stay number, or -1, for each row of X.")
     traces, rows, ax = _prepare(classifier, X, trace_id, ax)
     events, stays = list_events(traces), trace_timeline(classifier, traces)[0]
-    events["stay"] = numbers[rows[events.index]]
-    truth = events[events["stay"] >= 0].groupby("stay")["time"].agg(["min", "max"])
-    rows = {
-        "true": truth,
-        "predicted": pd.DataFrame(
-            {x: in_seconds(stays[x], traces) for x in ("start", "end")}
-        ),
-    }
+    numbers = numbers[rows[events["row"]]]
+    truth = pd.Series(events["time"][numbers >= 0]).groupby(numbers[numbers >= 0])
+    found = [in_seconds(stays[end], traces) for end in ("start", "end")]
+    rows = {"true": [truth.min(), truth.max()], "predicted": found}
     for row, spans in enumerate(rows.values()):
-        start, end = _on_axis(spans, traces).T
+        start, end = _on_axis(spans, traces)
         # The outline shows where two stays touch.
         ax.barh(row, end - start, 0.6, start, color=f"C{2 - 2 * row}", edgecolor="k")
-    ax.set_yticks([0, 1], [f"{name} ({len(spans)})" for name, spans in rows.items()])
+    ax.set_yticks([0, 1], [f"{name} ({len(ends[0])})" for name, ends in rows.items()])
     ax.set_ylim(1.5, -0.5)
     return ax
 
@@ -246,7 +221,6 @@ def _prepare(
 def _on_axis(seconds: Any, traces: Traces) -> Any:
     """Turn seconds into matplotlib's dates, or back into the input's numbers."""
     if traces.times.dtype.kind == "M":
-        return np.asarray(seconds) / 86400 + matplotlib.dates.date2num(
-            np.datetime64(0, "s")
-        )
+        epoch = matplotlib.dates.date2num(np.datetime64(0, "s"))
+        return np.asarray(seconds) / matplotlib.dates.SEC_PER_DAY + epoch
     return np.asarray(seconds) / SECONDS_PER_UNIT[traces.roles.time_unit or "s"]

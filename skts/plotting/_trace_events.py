@@ -9,40 +9,52 @@ import pandas as pd
 from skts._input.times import read_time_column, to_seconds
 from skts.stays import Traces, find_places, trace_timeline
 
+#: A table as plain columns, on which small steps cost far less than in a frame.
+Columns = dict[Any, Any]
+
 
 class Timeline(NamedTuple):
     """What a classifier makes of some traces.
 
-    Events, stays, trips and places have the column ``trace``, a number. Stays, trips
-    and silences have ``first`` and ``last``, their ends in seconds.
+    Each table has the column ``trace``, a number. Stays, trips and silences have
+    ``first`` and ``last``, their ends in seconds.
     """
 
-    #: Those that were believed, as from `list_events`.
-    events: pd.DataFrame
+    #: As from `list_events`: those that were believed, and the others.
+    events: Columns
+    aside: Columns
     #: With ``place`` and ``role``, and ``held``, the seconds in its silences.
-    stays: pd.DataFrame
-    trips: pd.DataFrame
-    places: pd.DataFrame
-    #: With the row of the ``stay`` that holds it or -1, and of the ``event`` before it.
-    silences: pd.DataFrame
+    stays: Columns
+    trips: Columns
+    places: Columns
+    #: The silences that stays hold, and the others; with the ``event`` before each.
+    held: Columns
+    unobserved: Columns
 
 
-def list_events(traces: Traces) -> pd.DataFrame:
-    """Return the complete rows by trace and time, indexed by their places in X.
+def list_events(traces: Traces) -> Columns:
+    """Return the complete rows by trace and time.
 
-    The columns are the coordinates by number, ``trace``, and ``time`` in seconds.
+    The columns are the coordinates by number, ``row``, ``trace``, and ``time`` in
+    seconds.
     """
     if len(traces.times) == 0:
         raise ValueError("No row of X has both a time and a position.")
     rows, trace = traces.in_order()
     ordered = traces.select(rows)
-    events = pd.DataFrame(dict(enumerate(ordered.coordinates.values())), rows)
-    return events.assign(trace=trace, time=in_seconds(ordered.times, traces))
+    time = in_seconds(ordered.times, traces)
+    axes = enumerate(ordered.coordinates.values())
+    return {"row": rows, "trace": trace, "time": time, **dict(axes)}
 
 
-def in_seconds(times: pd.Series, traces: Traces) -> Any:
+def in_seconds(times: Any, traces: Traces) -> Any:
     """Read times that are of the traces' kind."""
-    return read_time_column(times, traces.roles.time_unit).seconds()
+    return read_time_column(pd.Series(times), traces.roles.time_unit).seconds()
+
+
+def select(table: Columns, rows: Any) -> Columns:
+    """Return some rows of a table."""
+    return {label: column[rows] for label, column in table.items()}
 
 
 def find_timeline(
@@ -52,56 +64,54 @@ def find_timeline(
     events, roles = list_events(traces), traces.roles
     numbered = dataclasses.replace(traces, ids={"trace": np.arange(len(traces.codes))})
     stays, trips, is_aside = trace_timeline(classifier, numbered)
-    if len(stays) > most_stays:
+    if (n_stays := len(stays["stay"])) > most_stays:
         raise ValueError(
-            f"X has {len(stays):,} stays, and a map holds {most_stays:,}. "
+            f"X has {n_stays:,} stays, and a map holds {most_stays:,}. "
             "Pass fewer traces."
         )
-    events = events[~is_aside[events.index]].copy()
     units = {"time_unit": roles.time_unit, "units": roles.units}
-    stays, places = find_places(stays, classifier.radius, id_column="trace", **units)
-    for table in stays, trips:
-        table["first"], table["last"] = (
-            in_seconds(table[x], traces) for x in ("start", "end")
-        )
-    stays = stays.merge(places[["trace", "place", "role"]], how="left")
-    silences = _find_silences(events, stays, to_seconds(classifier.min_duration, ""))
-    held = silences[silences["stay"] >= 0]
-    stays["held"] = np.bincount(held["stay"], held["last"] - held["first"], len(stays))
-    return Timeline(events, stays, trips, places, silences)
-
-
-def moments(table: pd.DataFrame, column: str) -> Any:
-    """Pair each time with its trace, as complex numbers, which sort by both."""
-    return table["trace"].to_numpy() + 1j * table[column].to_numpy()
-
-
-def _find_silences(
-    events: pd.DataFrame, stays: pd.DataFrame, shortest: float
-) -> pd.DataFrame:
-    """Cut long intervals at the ends of stays. What a held one leaves is travel."""
-    times, first, last = (
-        moments(events, "time"),
-        moments(stays, "first"),
-        moments(stays, "last"),
+    visits, found = find_places(
+        pd.DataFrame(stays, copy=False), classifier.radius, id_column="trace", **units
     )
+    places = {label: column.to_numpy() for label, column in found.items()}
+    stays["place"] = visits["place"].to_numpy()
+    firsts = places["trace"].searchsorted(stays["trace"])  # of each trace's places
+    stays["role"] = places["role"][firsts + stays["place"]]
+    for table in stays, trips:
+        table["first"] = in_seconds(table["start"], traces)
+        table["last"] = in_seconds(table["end"], traces)
+
+    is_aside = is_aside[events["row"]]
+    events, aside = select(events, ~is_aside), select(events, is_aside)
+    silences = _find_silences(events, stays, to_seconds(classifier.min_duration, ""))
+    held = select(silences, is_held := silences["stay"] >= 0)
+    stays["held"] = np.bincount(held["stay"], held["last"] - held["first"], n_stays)
+    unobserved = select(silences, ~is_held)
+    return Timeline(events, aside, stays, trips, places, held, unobserved)
+
+
+def moments(table: Columns, column: str) -> Any:
+    """Pair each time with its trace, as complex numbers, which sort by both."""
+    return table["trace"] + 1j * table[column]
+
+
+def _find_silences(events: Columns, stays: Columns, shortest: float) -> Columns:
+    """Cut long intervals at the ends of stays. What a held one leaves is travel."""
+    times = moments(events, "time")
     steps = np.diff(times)
     event = np.flatnonzero((steps.real == 0) & (steps.imag > shortest))
     before, after = times[event], times[event + 1]
-    ends, starts = np.append(last, np.inf), np.append(first, np.inf)
-    stay = np.searchsorted(last, before, side="right")
-    pieces = []
-    for k in stay, np.minimum(stay + 1, len(stays)):  # one may end, and the next begin
-        pieces.append(
-            (np.maximum(before, starts[k]), np.minimum(after, ends[k]), k, event)
-        )
+    starts, ends = (np.append(moments(stays, x), np.inf) for x in ("first", "last"))
+    stay = np.searchsorted(ends, before, side="right")
+    pieces: list[Any] = [
+        (np.maximum(before, starts[k]), np.minimum(after, ends[k]), k, event)
+        for k in (stay, np.minimum(stay + 1, len(ends) - 1))  # one ends, one begins
+    ]
     is_open = starts[stay] >= after
-    pieces.append(
-        (before[is_open], after[is_open], -np.ones_like(stay[is_open]), event[is_open])
-    )
+    pieces.append([x[is_open] for x in (before, after, np.full_like(stay, -1), event)])
     start, end, stay, event = map(np.concatenate, zip(*pieces, strict=True))
     silences = {"first": start.imag, "last": end.imag, "stay": stay, "event": event}
-    return pd.DataFrame(silences)[start < end]
+    return select({"trace": events["trace"][event], **silences}, start < end)
 
 
 def wrap_near(longitudes: Any, middle: Any) -> Any:

@@ -11,7 +11,6 @@ from numbers import Integral, Real
 from typing import Any, ClassVar, Self, TypeVar
 
 import numpy as np
-import pandas as pd
 from numpy.typing import ArrayLike, NDArray
 from sklearn.base import ClassifierMixin
 from sklearn.utils import Tags
@@ -23,14 +22,20 @@ from skts._input.lazy import is_dask_frame, time_sample
 from skts._input.times import DURATION, SECONDS_PER_UNIT, to_seconds
 from skts._utils.estimators import COUNT, Interval, StrOptions, fit_method
 from skts._utils.saving import Estimator
-from skts._utils.types import Duration
+from skts._utils.types import Duration, Flags, Integers
 from skts.stays._after._trips import Trips, describe_trips, tabulate_trips
 from skts.stays._boxes._moves import Boxes
 from skts.stays._detection._steps import Found, choose_steps, detect_stays
-from skts.stays._summary import Stays, describe_stays, label_events, tabulate_stays
+from skts.stays._summary import (
+    Columns,
+    Stays,
+    describe_stays,
+    label_events,
+    tabulate_stays,
+)
 from skts.stays._traces._checks import check_batch, check_ids
 from skts.stays._traces._dask import tabulate_lazily
-from skts.stays._traces._events import Events, Flags, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 from skts.stays._traces._labels import read_stay_labels
 from skts.stays._traces._positions import ANGLES, METRES_PER_UNIT
 from skts.stays._traces._reading import Batch, Traces, as_table, read_roles
@@ -242,7 +247,7 @@ class BaseStayClassifier(ClassifierMixin, Estimator):
             hold_silences=bool(self.hold_silences),
         )
 
-    def _tabulate(self, traces: Traces, stays: list[Stays]) -> pd.DataFrame:
+    def _tabulate(self, traces: Traces, stays: list[Stays]) -> Columns:
         return tabulate_stays(traces, stays)
 
     def _read_fitted(self, X: Any) -> Traces:
@@ -256,7 +261,7 @@ class BaseStayClassifier(ClassifierMixin, Estimator):
         traces.warn_of_blanks()
         return traces
 
-    def _report(self, X: Any, tabulate: Callable[[Self, Traces], pd.DataFrame]) -> Any:
+    def _report(self, X: Any, tabulate: Callable[[Self, Traces], Columns]) -> Any:
         """Return a table about the traces, in the kind of frame that they came in."""
         if not is_dask_frame(X):
             return like(X, tabulate(self, self._read_fitted(X)))
@@ -264,18 +269,18 @@ class BaseStayClassifier(ClassifierMixin, Estimator):
         frozen = copy.deepcopy(self)  # self may be changed before compute
         return tabulate_lazily(X, frozen, functools.partial(tabulate, frozen))
 
-    def _stays(self, traces: Traces) -> pd.DataFrame:
+    def _stays(self, traces: Traces) -> Columns:
         stays = self._map_batches(
             traces, lambda batch, found: describe_stays(batch, found, self.radius)
         )
         return self._tabulate(traces, stays)
 
-    def _trips(self, traces: Traces) -> pd.DataFrame:
+    def _trips(self, traces: Traces) -> Columns:
         describe = functools.partial(describe_trips, silence=self._rules().min_duration)
         return tabulate_trips(traces, self._map_batches(traces, describe))
 
     def _batch(self, traces: Traces, some: slice, rules: Rules) -> Batch:
-        batch = traces.batch(some, rules.max_gap)
+        batch = traces.batch(some, rules)
         check_batch(traces, batch, Roles.of(self), rules)
         return batch
 
@@ -296,10 +301,7 @@ class BaseStayClassifier(ClassifierMixin, Estimator):
 
         def work(some: slice) -> Result:
             batch = self._batch(traces, some, rules)
-            found = detect_stays(
-                batch.events, batch.accuracy, self._propose, rules, steps
-            )
-            return report(batch, found)
+            return report(batch, detect_stays(batch, self._propose, rules, steps))
 
         slices = traces.batch_slices()
         if len(slices) <= 1:
@@ -310,7 +312,7 @@ class BaseStayClassifier(ClassifierMixin, Estimator):
 
 def trace_timeline(
     classifier: BaseStayClassifier, traces: Traces
-) -> tuple[pd.DataFrame, pd.DataFrame, Flags]:
+) -> tuple[Columns, Columns, Flags]:
     """Find in one pass the stays, the trips, and which input rows were set aside."""
     check_is_fitted(classifier)
     check_ids(traces, Roles.of(classifier))
@@ -321,7 +323,5 @@ def trace_timeline(
         stays = describe_stays(batch, found, rules.radius)
         return stays, describe_trips(batch, found, rules.min_duration)
 
-    stays, trips = map(
-        list, zip(*classifier._map_batches(traces, describe), strict=True)
-    )
-    return tabulate_stays(traces, stays), tabulate_trips(traces, trips), is_aside
+    stays, trips = zip(*classifier._map_batches(traces, describe), strict=True)
+    return tabulate_stays(traces, [*stays]), tabulate_trips(traces, [*trips]), is_aside

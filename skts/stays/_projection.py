@@ -15,18 +15,21 @@ from skts._input.frames import foreign_frame, is_unnamed, with_columns
 from skts._utils.estimators import Interval, StrOptions, fit_method
 from skts._utils.memory import check_memory
 from skts._utils.saving import Estimator
+from skts._utils.types import Floats
 from skts.stays._traces._earth import (
     ECCENTRICITY2,
     EQUATORIAL_RADIUS,
     to_degrees,
     to_earth_centred,
 )
-from skts.stays._traces._events import Floats
 from skts.stays._traces._positions import find_position, read_coordinates
 from skts.stays._traces._reading import as_table
 
 # Metres. It gives a bearing to the origin and its antipode, and moves nothing else.
 _NUDGE = 1e-100
+_FEWEST_POINTS = 20  # fewer show nothing of the area that they cover
+_SMALLEST_ROOM, _LARGEST_HALL = 2, 60  # metres each way from an origin in the middle
+_OPEN_SEA = 6  # degrees from latitude 0, longitude 0, to about the nearest coast
 
 
 def project(degrees: Floats, origin: Floats) -> Floats:
@@ -56,10 +59,8 @@ def unproject(metres: Floats, origin: Floats) -> Floats:
 
 def _local_sphere(origin: Floats) -> tuple[Floats, Floats, float]:
     """Return the east, north and up axes, and the sphere that fits the Earth here."""
-    (sin_lat, sin_lon), (cos_lat, cos_lon) = (
-        np.sin(np.radians(origin)),
-        np.cos(np.radians(origin)),
-    )
+    sin_lat, sin_lon = np.sin(np.radians(origin))
+    cos_lat, cos_lon = np.cos(np.radians(origin))
     axes = np.array(
         [
             [-sin_lon, cos_lon, 0],
@@ -92,7 +93,8 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, Estimator):
         last two columns, latitude first.
     units : {"degrees", "metres"}, default=None
         By default ``lat`` and ``lon`` are degrees. So is an array, unless its values
-        are too large. Other columns that could be either are refused.
+        are too large or spread around zero as a room's do. Columns that could be either
+        are refused.
 
     Attributes
     ----------
@@ -273,11 +275,8 @@ class LocalProjection(OneToOneFeatureMixin, TransformerMixin, Estimator):
             origin = np.array(self.origin, dtype=float)
             if origin.shape != (2,) or not np.isfinite(origin).all():
                 raise ValueError(f"origin must be two numbers. Got {self.origin!r}.")
-            _read(
-                pd.DataFrame({"origin": origin[:1], 1: origin[1:]}),
-                ["origin", 1],
-                self.units_,
-            )
+            point = pd.DataFrame({"origin": origin[:1], 1: origin[1:]})
+            _read(point, list(point), self.units_)  # which checks the ranges
             return origin
         if (is_blank := np.isnan(values).any(axis=0)).any():
             values = values[:, ~is_blank]
@@ -305,8 +304,17 @@ def _guess_units(frame: pd.DataFrame, labels: list[Any]) -> str:
     if smaller > 90 or larger > 360:
         return "metres"
     low, high = np.nanquantile(values, [0.1, 0.9], axis=1)
-    if is_unnamed(frame) or (high - low < 1).all():  # no room is so small
+    if (high - low < 1).all():  # no room is so small
         return "degrees"
+    if is_unnamed(frame):
+        # A room has its origin in a corner or in its middle, as few regions do.
+        reaches_zero = (np.maximum(low, -high) < high - low).all()
+        size = np.nanmax(np.abs(values))
+        is_room = reaches_zero and ((low > 0).all() or size < _LARGEST_HALL)
+        if not is_room or size < _SMALLEST_ROOM or len(frame) < _FEWEST_POINTS:
+            return "degrees"
+        if size < _OPEN_SEA:
+            return "metres"
     raise ValueError(
         f"Columns {labels} could hold degrees, or metres as in a room. Set "
         "units='degrees' or units='metres'."
@@ -321,9 +329,8 @@ def _write(X: Any, labels: list[Any], values: Floats, names: Any) -> Any:
     """Return a copy of X with other values in two columns, and other names."""
     result = with_columns(X, dict(zip(labels, values, strict=True)))
     if (table := foreign_frame(result)) is not None:
-        return table.rename(
-            {x: names[x] for x in table.columns if x in names}
-        ).to_native()
+        own = {label: names[label] for label in table.columns if label in names}
+        return table.rename(own).to_native()
     if names and isinstance(result, pd.DataFrame):
         result.columns = [names.get(label, label) for label in result.columns.tolist()]
     return result

@@ -1,14 +1,16 @@
 """From spans of events to stay numbers and the table of stays."""
 
+from collections.abc import Hashable
 from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from skts._input.times import SECONDS_PER_UNIT
+from skts._utils.types import Floats, Integers
 from skts.stays._detection._steps import Found
-from skts.stays._traces._events import Floats, Integers
 from skts.stays._traces._reading import Batch, Traces, pick_rows
+
+Columns = dict[Hashable, Any]
 
 
 class Stays(NamedTuple):
@@ -53,35 +55,37 @@ def describe_stays(batch: Batch, found: Found, radius: float) -> Stays:
     )
 
 
-def tabulate_stays(traces: Traces, batches: list[Stays]) -> pd.DataFrame:
+def tabulate_stays(traces: Traces, batches: list[Stays]) -> Columns:
     """Join the batches into one table in the input's terms, sorted by id and time."""
     if not batches:
         ints, floats = np.empty(0, np.intp), np.empty(0)
         centre = np.empty((0, traces.n_dimensions))
         where, when = (ints, ints, ints, ints), (floats, floats)
         batches = [Stays(*where, *when, centre, floats, ints, ints)]
-    fields = [np.concatenate(field) for field in zip(*batches, strict=True)]
-    order = np.argsort(fields[0], kind="stable")
-    stays = Stays(*(field.take(order, axis=0) for field in fields))
+    stays = join_batches(batches)
     start = times_after(traces, stays.first_row, stays.to_start)
     end = times_after(traces, stays.last_row, stays.to_end)
     duration = end - start
     if duration.dtype.kind != "m":
         duration = duration * float(SECONDS_PER_UNIT[traces.roles.time_unit or "s"])
-    return pd.DataFrame(
-        {
-            **{label: ids.take(stays.code) for label, ids in traces.ids.items()},
-            "stay": stays.number,
-            "start": start,
-            "end": end,
-            "duration": duration,
-            **traces.to_input_units(stays.centre),
-            "spread": stays.spread,
-            "n_events": stays.n_events,
-            "n_outliers": stays.n_events - stays.n_inside,
-        },
-        copy=False,
-    )
+    return {
+        **{label: ids.take(stays.code) for label, ids in traces.ids.items()},
+        "stay": stays.number,
+        "start": start,
+        "end": end,
+        "duration": duration,
+        **traces.to_input_units(stays.centre),
+        "spread": stays.spread,
+        "n_events": stays.n_events,
+        "n_outliers": stays.n_events - stays.n_inside,
+    }
+
+
+def join_batches(batches: list[Any]) -> Any:
+    """Join the stays or the trips of batches, and sort them by their trace's code."""
+    fields = [np.concatenate(field) for field in zip(*batches, strict=True)]
+    order = np.argsort(fields[0], kind="stable")
+    return batches[0]._make(field.take(order, axis=0) for field in fields)
 
 
 def times_after(traces: Traces, rows: Integers, seconds: Floats) -> Any:

@@ -96,6 +96,23 @@ def test_a_marker_in_one_quantity_is_a_reading_in_another():
     assert_array_equal(np.flatnonzero(cleaned.isna()), [3, 4])
 
 
+def test_a_state_far_below_the_readings_is_not_removed_unasked():
+    is_charging = STATION.index.hour < 8
+    X = STATION.assign(power=np.where(is_charging, -200, 40 * RANDOM))
+    with pytest.raises(ValueError, match="'power'.*missing_values.*markers=None"):
+        ReadingCleaner().fit(X)
+    assert ReadingCleaner(markers=None).fit_transform(X).equals(X)
+    logger_off = X.assign(O3=X["O3"].mask(is_charging, -200))
+    assert ReadingCleaner().fit(logger_off).markers_ == {"O3": [-200], "power": [-200]}
+    dead = with_cells("O3", slice(100, None), -200)
+    assert ReadingCleaner().fit(dead).markers_ == {"O3": [-200]}
+
+
+def test_full_speed_in_reverse_is_no_marker():
+    speed = np.select([RANDOM < 0.1, RANDOM > 0.9], [-1500, 1500], 1500 * RANDOM)
+    assert ReadingCleaner().fit(STATION.assign(speed=speed)).markers_ == {}
+
+
 def test_markers_are_never_hidden_as_truth():
     X = with_cells("O3", slice(0, 1000, 2), 9999)
     assert (hide_gaps(X, random_state=0)[1]["O3"][::2] == "").all()

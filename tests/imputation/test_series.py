@@ -85,6 +85,29 @@ def test_stations_with_no_label_are_refused_unless_declared_one(offset):
     assert linear(id_column=None).fit_transform(table)["dust"].notna().all()
 
 
+def in_time_order(table):
+    return table.sort_values("time", kind="stable")
+
+
+TWINS = stack("ns", "30min", (20, 20))
+UNLABELLED = {
+    "two files": TWINS,
+    "a rare second file": stack("ns", "0min", (20, 20), every=6),
+    "a brief overlap": in_time_order(stack("ns", "105h", (20, 20))),
+    "their own courses": in_time_order(
+        TWINS.assign(dust=np.sin(np.r_[:120, 40:160] / 9) + NOISE[:2].ravel() / 9)
+    ),
+}
+
+
+@pytest.mark.parametrize("name", UNLABELLED)
+def test_stations_at_one_level_with_no_label_are_refused(name):
+    table = UNLABELLED[name].drop(columns="who")
+    with pytest.raises(ValueError, match="id_column"):
+        read_table(table)
+    assert read_table(table, id_column=None).grid.ids == [None]
+
+
 def test_an_id_that_was_constant_in_fit_still_tells_series_apart():
     table = stack([101, 202], "30min")
     filled = linear().fit(table[:120]).transform(table)
@@ -135,6 +158,13 @@ ONE_SERIES = {
     ),
     "operators": STATION.assign(by=np.repeat(["Ann", "Bo"], 200)),
     "row id": STATION.assign(id=np.arange(400)),
+    "rows sent late": pd.concat([STATION[RANDOM > 0.2], STATION[RANDOM <= 0.2]]),
+    "halves of a random split": pd.concat(
+        [STATION[RANDOM > 0.5], STATION[RANDOM <= 0.5]]
+    ),
+    "a clock that hiccups": STATION.set_axis(
+        STATION.index[np.arange(400) - (RANDOM < 0.05)]
+    ),
     "a switch": pd.DataFrame({"on": np.arange(400) % 2.0}, STATION.index),
     "a sensor's counts": STATION.assign(sensor=STATION["NO2"].round()),
 }

@@ -186,6 +186,31 @@ def test_codes_and_text_beside_readings_pass_through(cells):
     pd.testing.assert_frame_equal(fill(X), EXPECTED.assign(**cells))
 
 
+def sparse(rows, values):
+    table = make_station(600, random_state=0)[["O3"]].assign(snow=np.nan)
+    table.iloc[rows, 1] = values
+    return table.sample(frac=1, random_state=0)
+
+
+SCATTERED = np.sort(np.random.default_rng(0).choice(600, 60, replace=False))
+DRAWS = np.random.default_rng(0).integers(5, size=60)
+
+
+@pytest.mark.parametrize(
+    ("rows", "values", "is_reading"),
+    [
+        (np.arange(60) * 6, DRAWS + 2, True),
+        (SCATTERED, DRAWS, True),
+        (np.arange(60), np.abs(np.arange(60) // 3 % 10 - 5) + 1, True),
+        (SCATTERED, DRAWS + 1, False),
+        (SCATTERED, 2**DRAWS, False),
+        (np.arange(60), np.repeat([1, 2, 3], 20), False),
+    ],
+)
+def test_sparse_whole_numbers_are_readings_if_they_behave_so(rows, values, is_reading):
+    assert ("snow" in ReadingCleaner().fit(sparse(rows, values)).columns_) == is_reading
+
+
 def test_absent_rows_are_gaps():
     assert_array_equal(fill(TABLE.asfreq("h")).loc[TIMES].iloc[:20], EXPECTED.iloc[:20])
     assert ColdDeckImputer().fit(TABLE).spacing_ == 3600

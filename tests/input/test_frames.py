@@ -10,7 +10,7 @@ import pytest
 
 from skts._input.frames import as_frame, like, with_columns
 from skts._input.labels import read_labels
-from skts._input.mixing import alternating_share, splitting_column
+from skts._input.mixing import splitting_column
 
 TABLE = pl.DataFrame(
     {"a": [1.0, None, 3], "code": [2**60 + 1, None, 5], "site": ["x", "y", "x"]},
@@ -91,8 +91,6 @@ def test_series_that_take_turns(share):
     columns = {"dice": rng.integers(6, size=500), "state": time // 50, "who": owner}
     assert splitting_column(walks[owner, time], time, series, columns) == "who"
     assert splitting_column(walks[0], time, series, columns) is None
-    assert alternating_share(walks[owner, time], series, noise=10) > share * 0.9
-    assert alternating_share(walks[0], series) < 0.05
 
 
 def test_series_whose_times_coincide_though_their_values_are_alike():

@@ -87,3 +87,30 @@ def test_masts_that_take_turns_are_no_second_device():
     mast = np.r_[np.arange(300) % 7 == 0, np.full(100, 2)]
     X = pd.DataFrame({"t": 60 * np.arange(400), "x": 1000 + 900 * mast, "mast": mast})
     assert find(X)["x"].tolist() == [1000, 2800]
+
+
+@pytest.mark.parametrize("shift", [0, 40, 80, 120, 160])
+def test_a_rare_device_is_found_wherever_it_lies_in_a_long_table(shift):
+    one = pd.DataFrame({"t": 60 * np.arange(12_000), "x": 1000.0, "tag": 1})
+    rows = 5000 + shift + 224 * np.arange(8)
+    other = pd.DataFrame({"t": 60 * rows + 7, "x": 3000.0 + rows % 17, "tag": 2})
+    with pytest.raises(ValueError, match="id_column='tag'"):
+        find(pd.concat([one, other]))
+
+
+def test_a_handover_is_found_beside_another_id_and_a_flight_is_none():
+    tag = np.repeat([7, 9], 6000)
+    X = pd.DataFrame(
+        {"id": 1, "t": 60 * np.arange(12_000), "x": 4000 * tag, "tag": tag}
+    )
+    with pytest.raises(ValueError, match=r"id_column=\['id', 'tag'\]"):
+        find(X)
+    assert len(find(X.assign(t=X["t"] + 3600 * tag, x=500_000 * tag))) == 2
+
+
+@pytest.mark.parametrize("name", ["vehicle_id", "AnimalID", "participant", "IMEI"])
+def test_devices_that_never_overlap_are_told_apart_by_their_columns_name(name):
+    X = pd.DataFrame(
+        {"t": 60 * np.arange(200), "x": 1000, name: np.repeat([7, 9], 100)}
+    )
+    assert find(X)[name].tolist() == [7, 9]

@@ -29,5 +29,6 @@ def test_events_of_one_time_go_by_distance_from_the_one_before(sizes, n_dimensio
     position[time % 2 == 0] = 0
     expected = np.lexsort([np.linalg.norm(position, axis=1), time])
     events = Events(time, position.copy(), time > 0)
-    assert_array_equal(break_ties(events, np.arange(len(time), dtype=float)), expected)
+    break_ties(events, accuracy := np.arange(len(time), dtype=float))
+    assert_array_equal(accuracy, expected)
     assert_array_equal(events.position, position[expected])

@@ -88,3 +88,13 @@ def test_polars_comes_back_with_its_other_columns_untouched(trace):
     assert projected.drop("x", "y").equals(X.drop("lat", "lon"))
     assert_allclose(projected["x"], LocalProjection().fit_transform(trace)["x"])
     assert_allclose(projection.inverse_transform(projected)["lon"], trace["lon"])
+
+
+@pytest.mark.parametrize("corner", [(0, 0), (-20, -15)])
+def test_an_array_of_a_rooms_metres_is_not_taken_for_degrees(corner):
+    room = corner + np.random.default_rng(0).uniform(size=(200, 2)) * [40, 30]
+    with pytest.raises(ValueError, match="units"):
+        LocalProjection().fit(room)
+    assert LocalProjection().fit(room / 8).units_ == "metres"
+    for degrees in room / 4 + [45, 5], (room - corner) * [4, 12] - [80, 180]:
+        assert LocalProjection().fit(degrees).units_ == "degrees"

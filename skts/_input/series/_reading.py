@@ -1,5 +1,6 @@
 """Telling the forms of a collection apart, and bringing each to a Panel."""
 
+import operator
 from typing import Any
 
 import numpy as np
@@ -117,7 +118,11 @@ def _read_list(X: Any, data_format: str | None) -> Panel:
 
 def _share_schema(frames: list[Any]) -> bool:
     """Tell whether the first frame speaks for all, as narwhals is slow to wrap each."""
-    schemas = [getattr(frame, "schema", None) for frame in frames]
+    # Polars lists names and types several times as fast as it builds a schema.
+    parts = ("columns", "dtypes") if hasattr(frames[0], "dtypes") else ("schema",)
+    if any(type(frame) is not type(frames[0]) for frame in frames):
+        return False
+    schemas = list(map(operator.attrgetter(*parts), frames))
     return schemas.count(schemas[0]) == len(frames)
 
 

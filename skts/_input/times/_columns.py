@@ -29,18 +29,17 @@ def time_roles(frame: pd.DataFrame, names: Collection[str] = ()) -> dict[Hashabl
     That is a "stamp" (a date with its time of day), a "date", a "clock", a "number",
     or a part such as "year". ``names`` are a job's own names for the time.
     """
-    rows = _sample(len(frame))
     columns = list(frame.items())
     if not isinstance(frame.index, pd.RangeIndex) or frame.index.name is not None:
         levels = (label for label in index_labels(frame) if label not in frame.columns)
         columns[:0] = [(label, get_column(frame, label, "")) for label in levels]
-    roles = ((label, _role(column, rows, names)) for label, column in columns)
+    roles = ((label, _role(column, names)) for label, column in columns)
     return {label: role for label, role in roles if role}
 
 
 def tells_time(column: pd.Series) -> bool:
     """Tell whether `time_roles` would give a column a role."""
-    return _role(column, _sample(len(column)), ()) is not None
+    return _role(column, ()) is not None
 
 
 def find_time(
@@ -62,20 +61,16 @@ def find_time(
         return [_finest(frame, stamps if is_chosen else stamps + having("number"))]
     if dates := having("date"):
         day = [_finest(frame, dates)]
-    elif having("month") and having("day"):
-        day = having("year")[:1] and [having(p)[0] for p in ("year", "month", "day")]
     else:
-        day = having("day of year") and having("year")[:1]
-        day = day and [*day, having("day of year")[0]]
+        by_month = having("month") and having("day")
+        parts = ["month", "day"] if by_month else ["day of year"]
+        day = [label for part in ("year", *parts) for label in having(part)[:1]]
+        day = day if len(day) > len(parts) else []
     if not day:
-        elapsed = [
-            x for x in having("clock") if get_column(frame, x, "").dtype.kind == "m"
-        ]
-        numbers = (
-            having("number")
-            or elapsed
-            or [label for label in having("clock") if is_time_name(label, names)]
-        )
+        clocks = having("clock")
+        elapsed = [x for x in clocks if get_column(frame, x, "").dtype.kind == "m"]
+        named = [label for label in clocks if is_time_name(label, names)]
+        numbers = having("number") or elapsed or named
         return [_finest(frame, numbers)] if numbers else []
     if clock := having("clock")[:1]:
         return day + clock
@@ -86,10 +81,10 @@ def find_time(
     return day
 
 
-def _sample(n_rows: int) -> Any:
-    if n_rows <= 2 * _SAMPLE:
-        return slice(None)
-    return np.r_[:_SAMPLE, _SAMPLE : n_rows : n_rows // _SAMPLE | 1]
+def _sample(column: pd.Series) -> pd.Series:
+    if (n_rows := len(column)) <= 2 * _SAMPLE:
+        return column
+    return column.iloc[np.r_[:_SAMPLE, _SAMPLE : n_rows : n_rows // _SAMPLE | 1]]
 
 
 def is_time_name(label: Hashable, names: Collection[str] = ()) -> bool:
@@ -97,15 +92,15 @@ def is_time_name(label: Hashable, names: Collection[str] = ()) -> bool:
     return words(label) in names or bool(_NAME.fullmatch(words(label)))
 
 
-def _role(column: pd.Series, rows: Any, names: Collection[str]) -> str | None:
+def _role(column: pd.Series, names: Collection[str]) -> str | None:
     name, is_named = words(column.name), is_time_name(column.name, names)
     if name in _PARTS and column.dtype.kind in "iuf":
         return _PARTS[name]
     if column.dtype.kind in "iuf":
-        return _role_of_numbers(column, rows, is_named)
+        return _role_of_numbers(column, is_named)
     if column.dtype.kind in "bc" or column.dtype.name == "geometry":
         return None
-    sample = as_typed(column.iloc[rows])
+    sample = as_typed(_sample(column))
     if sample.dtype.kind == "M":
         return _role_of_dates(sample)
     if sample.dtype.kind == "m":
@@ -124,16 +119,16 @@ def _role(column: pd.Series, rows: Any, names: Collection[str]) -> str | None:
         return "stamp" if any(clocks) else "date"
     if any(cell.isdigit() for cell in head) and name not in _PARTS:
         numbers = pd.to_numeric(as_text(sample), errors="coerce").astype(float)
-        return _role_of_numbers(numbers, slice(None), is_named)
+        return _role_of_numbers(numbers, is_named)
     return _PARTS.get(name, "number" if is_named else None)
 
 
-def _role_of_numbers(column: pd.Series, rows: Any, is_named: bool) -> str | None:
+def _role_of_numbers(column: pd.Series, is_named: bool) -> str | None:
     """Take digits that spell dates under any name, but Unix times only if likely."""
     if not is_named and not _first_number(column) >= _SMALLEST_DATE:
         return None
     try:
-        times = read_time_column(column.iloc[rows])
+        times = read_time_column(_sample(column))
     except ValueError:  # which reading the whole column reports, if it is chosen
         return "number" if is_named else None
     if times.values.dtype.kind == "M" and (is_named or times.values.nunique() > 1):

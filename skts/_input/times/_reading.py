@@ -38,14 +38,15 @@ class Times(NamedTuple):
     def seconds(self) -> Floats:
         """Return seconds since 1970, or since the clock's own zero; NaN if missing."""
         ticks, per_second = self.ticks()
-        return np.where(self.values.isna(), np.nan, ticks / per_second)
+        return np.where(pd.isna(self.values.array), np.nan, ticks / per_second)
 
     def dates(self) -> pd.DatetimeIndex | None:
         """Return the times as dates, Unix times included, or None if they are not."""
         if self.values.dtype.kind == "M":
             return pd.DatetimeIndex(self.values)
-        is_recent = pd.Series(self.seconds()).dropna().between(*_units.UNIX_SECONDS)
-        if self.values.dtype.kind == "m" or not is_recent.all():
+        seconds, (earliest, latest) = self.seconds(), _units.UNIX_SECONDS
+        is_odd = (seconds < earliest) | (seconds > latest)
+        if self.values.dtype.kind == "m" or is_odd.any():
             return None
         return pd.DatetimeIndex(pd.to_datetime(self.values, unit=self.unit))
 

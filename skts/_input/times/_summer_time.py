@@ -2,14 +2,14 @@
 
 import functools
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from skts._input.times._reading import Times
-from skts._utils.types import Integers
+from skts._utils.types import Flags, Floats, Integers
 
 # Between them, they change their clocks at the same local hours as nearly all others.
 _ZONES = (
@@ -23,10 +23,12 @@ _SAMPLE, _BLOCK, _STRIDE = 1000, 2**15, 11  # rows
 _FEWEST_ROWS = 4  # of a series, in that hour
 
 
-def check_repeated_hour(times: Times, ids: Any = None) -> None:
+def check_repeated_hour(
+    times: Times, series_of: Callable[[Integers], Integers] = np.zeros_like
+) -> None:
     """Refuse times with no zone that go through such an hour twice.
 
-    ``ids`` is an array that says whose each row is.
+    ``series_of`` tells whose some rows are.
     """
     dtype = times.values.dtype
     if not isinstance(dtype, np.dtype) or dtype.kind != "M":
@@ -34,9 +36,8 @@ def check_repeated_hour(times: Times, ids: Any = None) -> None:
     clock = times.values.to_numpy()
     if not (clock[:_SAMPLE] > clock[:_SAMPLE].astype("M8[h]")).any():
         return  # hourly rows are in the right order as they stand
-    for start, rows in _rows_near_changes(clock):
-        owners = 0 * rows if ids is None else pd.factorize(ids.take(rows))[0]
-        if _is_doubled((clock[rows] - start) / _HOUR, owners):
+    for start, rows, hours in _rows_near_changes(clock):
+        if _is_doubled(hours, series_of(rows)):
             raise ValueError(
                 f"Column {times.values.name!r} goes twice through the hour from "
                 f"{pd.Timestamp(start)}, as local clocks do when summer time ends. "
@@ -45,8 +46,8 @@ def check_repeated_hour(times: Times, ids: Any = None) -> None:
             )
 
 
-def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers]]:
-    """Yield each hour that some zone repeats, and the rows within an hour of it."""
+def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
+    """Yield each hour that some zone repeats, the rows near it, and their hours."""
     sample = clock[:: len(clock) // _SAMPLE + 1]
     years = np.unique(sample.astype("M8[Y]"))
     starts = np.concatenate([_repeated_hours(str(year)) for year in years])
@@ -59,17 +60,21 @@ def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers]]:
     is_near[places[:, None] + [-1, 0, 1]] = True
     zero, one = np.array([origin, origin + _HOUR], clock.dtype).view(np.int64)
     ticks, step = clock.view(np.int64), one - zero
+
+    def are_near(some: Integers) -> Flags:
+        return is_near.take((some - zero) // step, mode="clip")
+
     # A glance at every few rows of a large table rules most of them out.
-    glance = (ticks[:: _STRIDE if len(ticks) > _BLOCK * _STRIDE else 1] - zero) // step
-    if not is_near.take(glance, mode="clip").any():
+    is_large = len(ticks) > _BLOCK * _STRIDE
+    if is_large and not are_near(ticks[::_STRIDE]).any():
         return
     blocks = np.split(ticks, range(_BLOCK, len(ticks), _BLOCK))
-    near = [is_near.take((block - zero) // step, mode="clip") for block in blocks]
-    rows = np.flatnonzero(np.concatenate(near))
-    hours = (ticks[rows] - zero) // step
-    busy = np.bincount(hours, minlength=len(is_near))[places] >= _FEWEST_ROWS
-    for start, place in zip(starts[busy], places[busy], strict=True):
-        yield start, rows[np.abs(hours - place) <= 1]
+    rows = np.flatnonzero(np.concatenate([*map(are_near, blocks)]))
+    hours = (ticks[rows] - zero) / step
+    busy = np.bincount(hours.astype(int), minlength=len(is_near))[places]
+    for k in np.flatnonzero(busy >= _FEWEST_ROWS):
+        is_close = (hours >= places[k] - 1) & (hours < places[k] + 2)
+        yield starts[k], rows[is_close], hours[is_close] - places[k]
 
 
 @functools.cache
@@ -83,17 +88,21 @@ def _repeated_hours(year: str) -> Any:
     return hours[np.any(twice, axis=0)]
 
 
-def _is_doubled(hours: Any, owners: Any) -> bool:
+def _is_doubled(hours: Floats, owners: Integers) -> bool:
     """Judge the rows from an hour before to an hour after, timed from its start."""
-    before, during, after = np.bincount((hours + 1).astype(int), minlength=3)
-    if during < _FEWEST_ROWS * max(len(np.unique(owners)), 1):
+    before, after = np.count_nonzero(hours < 0), np.count_nonzero(hours >= 1)
+    during = len(hours) - before - after
+    if (owners[1:] < owners[:-1]).any():
+        order = np.argsort(owners, kind="stable")
+        hours, owners = hours[order], owners[order]
+    same = owners[1:] == owners[:-1]
+    if during < _FEWEST_ROWS * (len(owners) - np.count_nonzero(same)):
         return False
     # In any order of the rows, a steady logger has twice its usual number.
     if abs(before - after) <= before / 10 and abs(during - 2 * before) <= before / 5:
         return True
     # In the order logged, the clock steps back once, across most of the hour.
-    order = np.argsort(owners, kind="stable")
-    hours, same = hours[order], np.diff(owners[order]) == 0
-    steps = np.where(same, np.diff(hours), 0)
-    is_fold = (steps < -0.5) & (hours[1:] >= 0) & (hours[:-1] < 1)
-    return bool(is_fold.any() and (steps < 0).sum() < 2 * is_fold.sum())
+    back = np.flatnonzero(same & (hours[1:] < hours[:-1]))
+    earlier, later = hours[back + 1], hours[back]
+    is_fold = (later - earlier > 0.5) & (earlier >= 0) & (later < 1)
+    return bool(len(back) < 2 * is_fold.sum())

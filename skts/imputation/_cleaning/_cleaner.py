@@ -13,9 +13,15 @@ from numpy.typing import NDArray
 from skts._input.frames import with_columns
 from skts._input.lazy import is_dask_frame
 from skts._utils.estimators import Interval, StrOptions, fit_method
-from skts._utils.types import Floats, Integers
+from skts._utils.types import Floats
 from skts.imputation._base import TableTransformer
-from skts.imputation._cleaning._export import place_rows, read_export, remove_markers
+from skts.imputation._cleaning._export import (
+    Tally,
+    check_markers,
+    read_export,
+    remove_markers,
+    tally,
+)
 from skts.imputation._cleaning._markers import may_hold_markers
 from skts.imputation._cleaning._profiles import Profile, describe, for_strangers
 from skts.imputation._cleaning._rules import Cells, Rules
@@ -32,7 +38,7 @@ from skts.imputation._table._reading import (
     write_cells,
     write_readings,
 )
-from skts.imputation._table._rows import name_roles
+from skts.imputation._table._rows import Rows, read_rows
 
 _FLAGS = np.array(["valid", "missing", "censored", "outlier", "stuck"], dtype=object)
 _VALID, _MISSING, _CENSORED, _OUTLIER, _STUCK = range(5)
@@ -209,32 +215,31 @@ class ReadingCleaner(TableTransformer):
             The fitted cleaner.
         """
         frame = self._check_table(X, reset=True)
-        cells, rows = read_export(
-            frame,
-            Rules.of(self),
-            self.columns,
-            self.time_column,
-            self.id_column,
-            needs_times=self.stuck == "missing",
-        )
+        rows = self._read_rows(frame, self.time_column, self.id_column)
+        cells, rows = read_export(rows, Rules.of(self), self.columns)
         self._record_roles(rows)
         self.columns_ = list(cells)
         self.compass_columns_ = [
             label
             for label, (kinds, _) in cells.items()
-            if names_a_direction(label) or _cells.BEARING in kinds
+            if names_a_direction(label) or (kinds == _cells.BEARING).any()
         ]
         if isinstance(self.valid_range, Mapping):
             check_labels("valid_range", self.valid_range, self.columns_)
         self.valid_ranges_ = read_ranges("valid_range", self.valid_range, self.columns_)
         markers, profiles = defaultdict(set), {}
         for name, series in zip(rows.ids, rows.by_series(), strict=True):
+            tallies = tally(cells, series, cells)
             if self.markers is not None:
-                for label, found in remove_markers(cells, series, {}, {}).items():
-                    markers[label].update(found)
-            profiles[name] = self._describe(cells, series)
+                found = remove_markers(cells, series, tallies, {}, {})
+                check_markers(found, tallies)
+                tallies |= tally(cells, series, found)
+                for label, values in found.items():
+                    markers[label].update(values)
+            profiles[name] = self._describe(tallies)
         if len(profiles) > 1:
-            profiles[None] = for_strangers(self._describe(cells, rows.order))
+            together = tally(cells, rows.order, cells)
+            profiles[None] = for_strangers(self._describe(together))
         elif name is not None:
             profiles[None] = for_strangers(profiles[name])
         self.markers_ = {label: sorted(found) for label, found in markers.items()}
@@ -321,15 +326,14 @@ class ReadingCleaner(TableTransformer):
         floats = empty.astype({k: float_type(empty[k].dtype) for k in self.columns_})
         return floats.assign(**dict.fromkeys(names, False))
 
-    def _describe(
-        self, cells: Mapping[Hashable, Cells], series: Integers
-    ) -> list[Profile]:
-        profiles = []
-        for j, (kinds, numbers) in enumerate(cells.values()):
-            readings = numbers[series[_FLAG_OF_KIND.take(kinds[series]) == _VALID]]
-            low, high = self.valid_ranges_[j]
-            profiles.append(describe(readings, low, high, self.outlier_factor))
-        return profiles
+    def _read_rows(self, frame: pd.DataFrame, *roles: Any) -> Rows:
+        # Cells can be cleaned without the times, unless runs in time are removed.
+        return read_rows(frame, *roles, needs_times=self.stuck == "missing")
+
+    def _describe(self, tallies: Mapping[Hashable, Tally]) -> list[Profile]:
+        ranges = zip(tallies.values(), self.valid_ranges_.tolist(), strict=True)
+        factor = self.outlier_factor
+        return [describe(one, low, high, factor) for one, (low, high) in ranges]
 
     def _clean(
         self, frame: pd.DataFrame, find_runs: bool
@@ -347,15 +351,14 @@ class ReadingCleaner(TableTransformer):
         is_stack = len(self._profiles_.keys() - {None}) > 1
         whole = stations
         if is_stack or find_runs or self._doubted(cells, *whole[0]):
-            times, ids = name_roles(frame, *self._recall_roles(frame))
-            needs_times = self.stuck == "missing"
-            rows = place_rows(frame, cells, times, ids, self._date_order_, needs_times)
+            rows = self._read_rows(frame, *self._recall_roles(frame), self._date_order_)
+            rows = rows.split({k: numbers for k, (_, numbers) in cells.items()})
             profiles = (self._profiles_.get(k, self._profiles_[None]) for k in rows.ids)
             stations = list(zip(profiles, rows.by_series(), strict=True))
-            for station in stations:
-                usual = self._doubted(cells, *station)
-                doubted = {label: cells[label] for label in usual}
-                remove_markers(doubted, station[1], self.markers_, usual)
+            for own, series in stations:
+                if usual := self._doubted(cells, own, series):
+                    tallies = tally(cells, series, usual)
+                    remove_markers(cells, series, tallies, self.markers_, usual)
         flags = {label: np.empty(len(frame), dtype=np.int8) for label in cells}
         for j, (label, (kinds, numbers)) in enumerate(cells.items()):
             differs = find_runs or self.outlier_factor or (kinds == _cells.BELOW).any()
@@ -369,18 +372,14 @@ class ReadingCleaner(TableTransformer):
         self, cells: Mapping[Hashable, Cells], profiles: list[Profile], rows: Any
     ) -> dict[Hashable, Floats]:
         """Return the usual readings of the columns in which rows may hold markers."""
+        if self.markers is None:
+            return {}
+        usual = {k: one["levels"] for k, one in zip(cells, profiles, strict=True)}
         return {
-            label: usual["levels"]
-            for (label, (_, numbers)), usual in zip(
-                cells.items(), profiles, strict=True
-            )
-            if self.markers is not None
-            and (
-                label in self.markers_
-                or may_hold_markers(
-                    numbers[rows], usual["levels"], names_a_direction(label)
-                )
-            )
+            label: usual[label]
+            for label, (_, numbers) in cells.items()
+            if label in self.markers_
+            or may_hold_markers(numbers[rows], usual[label], names_a_direction(label))
         }
 
     def _settle(

@@ -1,14 +1,14 @@
 """Telling the numbers that mark a missing reading from the readings around them."""
 
+import functools
 import itertools
 import math
 import re
 from collections.abc import Collection
 
 import numpy as np
-from numpy.typing import NDArray
 
-from skts._utils.types import Floats
+from skts._utils.types import Floats, Integers
 
 # Rows of nines, eights or sevens, the ends of integer types, and formats' fill values.
 _FORM = re.compile(
@@ -25,11 +25,13 @@ _LARGEST_SHARE = 0.25
 _SMALLEST_IF_SINGLE, _SMALLEST_IF_ALONE = 700, 5000
 _NEAREST = 0.5  # the least void above the readings, in units of their size
 _FULL_TURN = 360
+_LONE_MARKER = -9  # down to it, a whole negative number is a conventional marker too
+_FEWEST_VISITS = _SHORTEST_VISIT = 3  # to a state, and in readings
 
 
 def find_markers(
-    levels: NDArray[np.float64],
-    counts: NDArray[np.intp],
+    levels: Floats,
+    counts: Integers,
     known: Collection[float],
     is_angle: bool,
 ) -> list[float]:
@@ -51,9 +53,9 @@ def find_markers(
         b > (1 + _NEAREST) * a for a, b in itertools.pairwise(top)
     ):
         ends |= dict(enumerate(top, len(levels) - len(top)))
-    if not ends:
-        return []
     formed = [i for i, value in ends.items() if value in known or _has_form(value)]
+    if not formed and all(counts[i] < 2 for i in ends):
+        return []
     plain, most = np.delete(levels, formed), _LARGEST_SHARE * counts.sum()
     markers = []
     for i, value in ends.items():
@@ -61,23 +63,32 @@ def find_markers(
         if i in formed:
             found = _is_marker_with_form(value, count, plain)
         elif value < 0:
-            # Nearer will do the more it repeats, and the finer the readings are.
-            reach = (
-                max(3 / math.sqrt(count or 1), 0.1) + (_FEWEST_LEVELS / len(plain)) ** 2
-            )
-            found = count > 1 and len(plain) > 2 and _isolation(value, plain) > reach
+            # A drive at full speed in reverse also runs at full speed forward.
+            is_mirrored = value == -levels[-1] < _LONE_MARKER and counts[-1] > 2
+            found = not is_mirrored and _is_low_marker(value, count, plain)
         else:
             # Among dry hours, even a repeated downpour is real.
-            is_possible = (
-                len(plain) >= _FEWEST_LEVELS and counts[levels == 0].sum() <= most
-            )
-            reach = max(8 / math.sqrt(count or 1), 2)
-            found = (
-                is_possible and 2 < count <= most and _isolation(value, plain) > reach
-            )
+            is_possible = 2 < count <= most and counts[levels == 0].sum() <= most
+            found = is_possible and _is_high_marker(value, count, plain)
         if found:
             markers.append(value)
     return sorted(markers)
+
+
+def may_be_state(value: float, readings: Floats) -> bool:
+    """Tell whether readings dwell at a value time and again, as a machine's do.
+
+    A marker comes singly, or for most of its rows in one long outage.
+    """
+    if value >= _LONE_MARKER or _has_form(value):
+        return False
+    edges = np.flatnonzero(np.diff(readings == value, prepend=False, append=False))
+    visits = edges[1::2] - edges[::2]
+    return bool(
+        visits.sum() > max(_LARGEST_SHARE * len(readings), 2 * visits.max(initial=0))
+        and len(visits) >= _FEWEST_VISITS
+        and np.median(visits) >= _SHORTEST_VISIT
+    )
 
 
 def may_hold_markers(numbers: Floats, usual: Floats, is_angle: bool) -> bool:
@@ -90,15 +101,14 @@ def may_hold_markers(numbers: Floats, usual: Floats, is_angle: bool) -> bool:
     )
 
 
+@functools.lru_cache(maxsize=4096)
 def _has_form(value: float) -> bool:
     # Seven digits, since single precision has no more.
     whole = value.is_integer() and abs(value) < 1e15
     return bool(_FORM.fullmatch(format(abs(value), ".0f" if whole else ".7g")))
 
 
-def _is_marker_with_form(
-    value: float, count: float, plain: NDArray[np.float64]
-) -> bool:
+def _is_marker_with_form(value: float, count: float, plain: Floats) -> bool:
     if not len(plain):
         return value <= -999 or value > _SMALLEST_IF_ALONE or count == math.inf
     if value < 0:
@@ -109,7 +119,20 @@ def _is_marker_with_form(
     return _isolation(value, plain) > max(2 / math.sqrt(count or 1), _NEAREST)
 
 
-def _isolation(value: float, plain: NDArray[np.float64]) -> float:
+def _is_low_marker(value: float, count: float, plain: Floats) -> bool:
+    if count < 2 or len(plain) <= 2:
+        return False
+    # Nearer will do the more it repeats, and the finer the readings are.
+    least_void = max(3 / math.sqrt(count), 0.1) + (_FEWEST_LEVELS / len(plain)) ** 2
+    return _isolation(value, plain) > least_void
+
+
+def _is_high_marker(value: float, count: float, plain: Floats) -> bool:
+    least_void = max(8 / math.sqrt(count), 2)  # peaks are real more often than dips
+    return len(plain) >= _FEWEST_LEVELS and _isolation(value, plain) > least_void
+
+
+def _isolation(value: float, plain: Floats) -> float:
     """Return the void between a value and those nearer 0, in units of their size."""
     if value < 0:
         value, plain = -value, -plain[::-1]

@@ -5,6 +5,7 @@ from typing import TypedDict
 import numpy as np
 
 from skts._utils.types import Floats
+from skts.imputation._cleaning._export import Tally
 from skts.imputation._cleaning._stuck import find_stuck
 
 _SKETCH = 21  # distinct readings: enough to keep a column's range and its shape
@@ -25,11 +26,11 @@ class Profile(TypedDict):
 
 
 def describe(
-    readings: Floats, low: float, high: float, outlier_factor: float | None
+    tally: Tally, low: float, high: float, outlier_factor: float | None
 ) -> Profile:
-    """Describe readings in time order, of which those from low to high are valid."""
-    levels = np.unique(readings)
-    valid = levels[(levels >= low) & (levels <= high)]
+    """Describe readings, of which those from low to high are valid."""
+    readings, levels, _ = tally
+    valid = levels[levels.searchsorted(low) : levels.searchsorted(high, "right")]
     if outlier_factor is not None and len(valid):
         mean = readings[(readings >= low) & (readings <= high)].mean()
         high = np.clip(outlier_factor * mean, low, high)
@@ -37,7 +38,7 @@ def describe(
     size = min(len(levels), _SKETCH)
     return Profile(
         levels=levels[np.arange(size) * (len(levels) - 1) // max(size - 1, 1)],
-        limit=next(iter(valid[valid > 0]), np.nan),
+        limit=next(iter(valid[valid.searchsorted(0, "right") :]), np.nan),
         highest=high,
         longest=longest,
         resting=resting,

@@ -12,6 +12,7 @@ _BEYOND_USUAL = 8
 # and as the third longest at its own value, which may be a limit of the instrument.
 _BEYOND_OWN = 4
 _NEAR_FLOOR = 0.03  # of the range: detection limits vary from year to year
+_NEARLY_ALL = 0.99
 _SATURATED = 100  # per cent
 
 
@@ -27,8 +28,8 @@ def find_stuck(
     if not len(readings):
         return np.zeros(0, dtype=bool), longest, list(resting)
     # Only runs of two or more are listed, since they are few.
-    edges = np.diff(readings[1:] == readings[:-1], prepend=False, append=False)
-    starts, lasts = np.flatnonzero(edges).reshape(-1, 2).T
+    repeats = np.concatenate([[False], readings[1:] == readings[:-1], [False]])
+    starts, lasts = (repeats[1:] != repeats[:-1]).nonzero()[0].reshape(-1, 2).T
     values, lengths = readings[starts], lasts - starts + 1
     lowest, highest = readings.min(), readings.max()
     sound = {floor := min([lowest, *resting]), *resting}
@@ -37,11 +38,11 @@ def find_stuck(
         sound.add(highest)
     if np.isnan(longest):
         inner = lengths[(values > lowest) & (values < highest)]
-        usual = _ranked(inner, len(readings) - lengths.sum(), 0.99)
+        usual = _usual_length(inner, len(readings) - lengths.sum())
         longest = max(_SHORTEST, _BEYOND_USUAL * usual)
     stuck = np.zeros(len(readings), dtype=bool)
-    suspects = np.unique(values[lengths > longest])
-    top = np.quantile(readings, 0.99) if len(suspects) else highest
+    suspects = sorted(set(values[lengths > longest]))
+    top = np.quantile(readings, _NEARLY_ALL) if suspects else highest
     for value in suspects:
         own = np.sort(lengths[values == value])
         is_low = value - floor <= _NEAR_FLOOR * (top - floor)
@@ -54,8 +55,7 @@ def find_stuck(
     return stuck, longest, sorted(map(float, sound))
 
 
-def _ranked(lengths: Integers, n_single: int, share: float) -> int:
-    """Return a quantile of the runs' lengths, which is never the longest of several."""
-    ranked = np.sort(lengths)
-    rank = int(share * (len(ranked) + n_single - 1)) - n_single
-    return int(ranked[rank]) if 0 <= rank < len(ranked) - 1 else 1
+def _usual_length(lengths: Integers, n_single: int) -> int:
+    """Return the length that nearly all runs keep to; never the longest of several."""
+    rank = int(_NEARLY_ALL * (len(lengths) + n_single - 1)) - n_single
+    return int(np.sort(lengths)[rank]) if 0 <= rank < len(lengths) - 1 else 1

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-DAY = 86_400.0
+HOUR, DAY = 3600.0, 86_400.0
 _YEAR = 365.25 * DAY
 _PERIODS = np.array([DAY, DAY / 2, 7 * DAY, _YEAR])
 # How much of each a table must span to tell the cycle from a passing trend.

@@ -48,9 +48,8 @@ def read_cell(cell: Any, decimal: str = ".") -> tuple[int, float]:
         text = text.translate(str.maketrans(",.", ".,"))
     if match := _NUMBER.fullmatch(text):
         sign, number = match.groups()
-        return NUMBER if not sign else BELOW if sign[0] in "<≤" else ABOVE, float(
-            number
-        )
+        kind = NUMBER if not sign else BELOW if sign[0] in "<≤" else ABOVE
+        return kind, float(number)
     return UNREADABLE, np.nan
 
 
@@ -69,6 +68,11 @@ def read_column(
     numbers = np.array([number for _, number in read])[codes]
     kinds[(kinds == NUMBER) & np.isnan(numbers)] = BLANK
     return kinds, numbers
+
+
+def is_plain(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
+    """Tell which cells hold a reading that is neither missing nor censored."""
+    return (kinds == NUMBER) | (kinds == BEARING)
 
 
 def read_clean(column: pd.Series) -> NDArray[np.float64]:

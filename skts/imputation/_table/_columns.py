@@ -8,11 +8,16 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import bdtrc
 
 from skts._input.frames import is_unnamed
+from skts._input.mixing import FEWEST_SIGNS, holds_scalars
+from skts._input.numbers import read_numbers
 from skts._input.roles import list_columns, words
 from skts._input.times import tells_time
+from skts._utils.types import Floats
 from skts.imputation._table import _cells
+from skts.imputation._table._rows import Rows
 
 _DIRECTION = re.compile(
     r"\b(wd|wdir|wdr|cbwd|drct|direction|wind ?(dir[a-z]*|deg[a-z]*|bearing|from))\b"
@@ -29,6 +34,9 @@ _SURE_COUNT = 20
 _MOST_CODES = 10
 # Codes mark the exceptions, so most of their column is blank.
 _SPARSE = 0.2
+_FEWEST_VALUES = 3  # of a quantity; two may be "suspect" and "invalid"
+_ON_SCHEDULE = 0.75  # of the intervals between readings
+_UNLIKELY = 0.01  # the chance that codes in any order move by one so often
 
 
 def check_labels(
@@ -87,33 +95,32 @@ def holds_bearings(column: pd.Series) -> bool:
 
 
 def reading_columns(
-    frame: pd.DataFrame,
+    rows: Rows,
     columns: Sequence[Hashable] | None,
     taken: Collection[Hashable] = (),
     is_explained: Callable[[pd.Series], bool] = lambda column: False,
-) -> list[Hashable]:
-    """Return ``columns``, or else those not ``taken`` that look like readings."""
+) -> dict[Hashable, pd.Series]:
+    """Return ``columns``, or else those with no role that look like readings."""
+    frame, taken = rows.frame, [*rows.time_columns, *rows.id_columns, *taken]
     if columns is not None:
-        check_labels("columns", chosen := list(columns), frame.columns)
-        labels = [label for label in frame.columns if label in chosen]
+        check_labels("columns", chosen := list(columns), frame.columns.tolist())
+        found = {label: column for label, column in frame.items() if label in chosen}
     else:
         found = {
-            k: v
-            for k, v in frame.items()
-            if k not in taken
-            and (_holds_numbers(v) or is_explained(v))
-            and not tells_time(v)
+            label: column
+            for label, column in frame.items()
+            if label not in taken
+            and (_holds_numbers(column) or is_explained(column))
+            and not tells_time(column)
         }
-        labels = list(found)
         if not is_unnamed(frame):
-            plain = [k for k, v in found.items() if not (_counts(v) or _holds_codes(v))]
-            labels = plain or labels
-    if not labels:
+            found = {k: v for k, v in found.items() if _measures(v, rows)} or found
+    if not found:
         raise ValueError(
             f"No column holds readings. {list_columns(frame)} Name them in `columns`, "
             "or check the separator and header that the file was read with."
         )
-    return labels
+    return found
 
 
 def _holds_numbers(column: pd.Series) -> bool:
@@ -121,9 +128,8 @@ def _holds_numbers(column: pd.Series) -> bool:
         return False
     if column.dtype.kind in "iufc":
         return True
-    first = column.iloc[column.notna().argmax()]
-    if isinstance(column.name, str) and not pd.api.types.is_scalar(first):
-        return False  # lists, records or shapes
+    if isinstance(column.name, str) and not holds_scalars(column):
+        return False
     if holds_bearings(column):
         return True
     codes, cells = _cells.distinct(column)
@@ -151,26 +157,48 @@ def _kind(cell: Any) -> str:
     return "marked" if _MARKED_NUMBER.fullmatch(text) else "word"
 
 
-def _counts(column: pd.Series) -> bool:
-    """Tell whether a column numbers the rows, perhaps afresh for each station."""
-    is_named = _COUNTER.fullmatch(words(column.name))
-    if column.dtype.kind not in ("iuf" if is_named else "iu"):
+def _measures(column: pd.Series, rows: Rows) -> bool:
+    """Tell readings from the whole numbers that count rows or qualify readings."""
+    if column.dtype.kind not in "iuf":
+        return True
+    values, name = read_numbers(column), words(column.name)
+    is_counter, is_flag = bool(_COUNTER.fullmatch(name)), bool(_FLAG.search(name))
+    if (is_counter or column.dtype.kind != "f") and _counts_rows(values, is_counter):
         return False
-    values = column.to_numpy(float, na_value=np.nan)
+    is_sparse = np.count_nonzero(is_known := ~np.isnan(values)) < _SPARSE * len(values)
+    if not (is_flag or is_sparse) or (values[is_known] % 1).any():
+        return True
+    n_codes = len(np.unique(values[is_known]))
+    if is_flag or n_codes > _MOST_CODES:
+        return n_codes > _MOST_CODES
+    return n_codes == is_known.sum() or _is_quantity(values[rows.order])
+
+
+def _counts_rows(values: Floats, is_named: bool) -> bool:
+    """Tell whether values number the rows, perhaps afresh for each station."""
     numbers, counts = np.unique(values[~np.isnan(values)], return_counts=True)
     if len(numbers) < _SURE_COUNT:
         return bool(is_named and len(numbers) > 1 and (np.diff(values) == 1).all())
     by_ones = np.median(np.diff(numbers)) == 1 and (np.diff(counts) <= 0).all()
-    return bool(by_ones and (is_named or not column.hasnans))
+    return bool(by_ones and (is_named or counts.sum() == len(values)))
 
 
-def _holds_codes(column: pd.Series) -> bool:
-    """Tell whether a column holds a few whole numbers that qualify the readings."""
-    if column.dtype.kind not in "iuf":
+def _is_quantity(values: Floats) -> bool:
+    """Tell whether a few whole numbers, in time order, behave as codes never do.
+
+    A quantity is read on a schedule, counts up from zero, or moves step by step.
+    """
+    rows = np.flatnonzero(~np.isnan(values))
+    levels, counts = np.unique(values[rows], return_counts=True)
+    if len(levels) < _FEWEST_VALUES or len(rows) < FEWEST_SIGNS:
         return False
-    values = column.to_numpy(float, na_value=np.nan)
-    known, is_named = values[~np.isnan(values)], _FLAG.search(words(column.name))
-    if not (is_named or len(known) < _SPARSE * len(values)) or (known % 1).any():
-        return False
-    n_codes = len(np.unique(known))
-    return n_codes <= _MOST_CODES and bool(is_named or n_codes < len(known))
+    usual = np.median(intervals := np.diff(rows))
+    if usual > 1 and np.mean(intervals == usual) >= _ON_SCHEDULE:
+        return True
+    if np.array_equal(levels[: _FEWEST_VALUES + 1], range(_FEWEST_VALUES + 1)):
+        return True
+    moves = np.abs(np.diff(values[rows]))
+    pairs = np.outer(counts, counts) * (levels != levels[:, None])
+    chance = pairs[np.abs(levels - levels[:, None]) == 1].sum() / pairs.sum()
+    by_one, n_moves = np.count_nonzero(moves == 1), np.count_nonzero(moves)
+    return bool(bdtrc(by_one - 1, n_moves, chance) < _UNLIKELY)

@@ -1,5 +1,6 @@
 """Laying the rows of a table out on evenly spaced steps."""
 
+import functools
 import itertools
 from collections.abc import Hashable
 from dataclasses import dataclass
@@ -10,13 +11,13 @@ from numpy.typing import NDArray
 
 from skts._utils.memory import check_memory
 from skts._utils.types import Flags, Floats, Integers
+from skts.imputation._table._calendar import HOUR
 from skts.imputation._table._rows import Rows, elapsed
 
 # Readings further apart say nothing of each other, so longer absences are cut.
 _LONGEST_ABSENCE = 1000
 _SAME_MOMENT = 0.1  # of the spacing
 _MOST_REPEATS = 0.2  # of the rows: a clock that hiccups repeats fewer
-_HOUR = 3600
 
 
 @dataclass(frozen=True)
@@ -41,8 +42,15 @@ class Grid:
     def n_steps(self) -> int:
         return self.series[-1].stop
 
+    @functools.cached_property
+    def is_as_given(self) -> bool:
+        """Whether the rows are the steps, which spares moving them."""
+        return np.array_equal(self.step_of_row, np.arange(self.n_steps))
+
     def spread(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
         """Move values from rows to steps, with NaN at absent rows."""
+        if self.is_as_given:
+            return rows.astype(float, order="C")
         steps = np.full((self.n_steps + 1, *rows.shape[1:]), np.nan)
         steps[self.step_of_row] = rows
         np.fmax.at(steps, self.step_of_row[self.shared], rows[self.shared])
@@ -53,6 +61,12 @@ class Grid:
         rows = steps[self.step_of_row]
         rows[self.step_of_row < 0] = blank
         return rows
+
+    def row_of_steps(self) -> Integers:
+        """Return one row for each step that has any."""
+        rows = np.full(self.n_steps + 1, -1)
+        rows[self.step_of_row] = np.arange(len(self.step_of_row))
+        return rows[:-1][rows[:-1] >= 0]
 
     def gap_lengths(self, missing: Flags) -> NDArray[np.float64]:
         """Return, for each missing cell, the sampling times in its whole gap."""
@@ -71,14 +85,12 @@ class Grid:
         return np.interp(np.arange(self.n_steps), known, seconds[known])
 
 
-def lay_out(
-    rows: Rows, readings: Floats, spacing: float | None, may_repeat: bool
-) -> Grid:
+def lay_out(rows: Rows, readings: Floats, spacing: float | None) -> Grid:
     """Give each moment a step, ``spacing`` apart or as the times suggest."""
     timeless = np.flatnonzero(np.isnan(rows.clock))
     for row in timeless[~np.isnan(readings[timeless]).all(axis=1)][:1]:
         raise ValueError(f"Row {row} has readings but no time in {rows.time_columns}.")
-    if not len(order := rows.order[~np.isnan(rows.clock[rows.order])]):
+    if not len(order := rows.timed):
         raise ValueError(f"No row has a time in {rows.time_columns}.")
     starts = np.diff(rows.series[order]) != 0
     intervals = np.where(starts, np.nan, np.diff(rows.clock[order]))
@@ -88,7 +100,7 @@ def lay_out(
         intervals = np.where(starts, np.nan, np.diff(rows.clock[order]))
         joins = _agreeing(np.abs(intervals) <= tolerance, readings[order])
         repeats = np.count_nonzero((intervals == 0) & ~joins)
-        if repeats > max(_MOST_REPEATS * len(order), 2) and not may_repeat:
+        if repeats > max(_MOST_REPEATS * len(order), 2) and not rows.is_one_series:
             raise ValueError(
                 f"{repeats:,} of {len(order):,} rows repeat the time of another. If "
                 "they are several series, set id_column to the columns that tell them "
@@ -132,8 +144,7 @@ def _tolerance(
     spacing: float | None,
 ) -> float:
     """Return how near two rows must be to be one moment, logged in parts."""
-    lengths = np.sort(intervals[intervals > 0])
-    if spacing is not None or not len(lengths):
+    if spacing is not None or not len(lengths := np.sort(intervals[intervals > 0])):
         return _SAME_MOMENT * (spacing or 0)
     # Most of the time passes in the long intervals between such moments.
     long = lengths[np.searchsorted(np.cumsum(lengths), lengths.sum() / 2)]
@@ -152,7 +163,7 @@ def _unfold_hours(
     for run in (run for run in runs if len(run) > 1):
         first, second = order[run], order[run + 1]
         differ = np.abs(readings[first] - readings[second]) > 0
-        if differ.any() and _HOUR / 2 <= clock[first[-1]] - clock[first[0]] < _HOUR:
+        if differ.any() and HOUR / 2 <= clock[first[-1]] - clock[first[0]] < HOUR:
             order[run[0] : run[-1] + 2] = np.concatenate([first, second])
     return order
 
@@ -165,11 +176,9 @@ def _agreeing(joins: Flags, readings: Floats) -> Flags:
 
 
 def _usual(intervals: Floats) -> float | None:
-    """Return less than the median, which absences raise, but not the odd short one."""
-    intervals = intervals[intervals > 0]
-    return (
-        float(np.quantile(intervals, 0.25, method="lower")) if len(intervals) else None
-    )
+    """Return the lower quartile: absences raise the median, and a few are short."""
+    intervals = np.sort(intervals[intervals > 0])
+    return float(intervals[(len(intervals) - 1) // 4]) if len(intervals) else None
 
 
 def _check_spacing(intervals: Floats, expected: float | None) -> float | None:

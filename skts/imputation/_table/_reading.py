@@ -17,7 +17,7 @@ from skts.imputation._table._calendar import N_WAVES, waves
 from skts.imputation._table._cells import read_clean
 from skts.imputation._table._columns import reading_columns
 from skts.imputation._table._grid import Grid, lay_out
-from skts.imputation._table._rows import Rows, name_roles, read_rows
+from skts.imputation._table._rows import Rows, read_rows
 
 TABLE_CONSTRAINTS: dict[str, list[Any]] = {
     "columns": ["array-like", None],
@@ -76,32 +76,30 @@ def read_table(
 
     ``date_order`` and ``spacing`` are those of the table that was fitted, if any.
     """
-    frame = view_table(X)
-    times, ids = name_roles(frame, time_column, id_column)
-    labels = reading_columns(frame, columns, [*times, *(ids or [])])
-    numbers = {label: read_clean(frame[label]) for label in labels}
-    rows = read_rows(frame, numbers, times, ids, date_order)
+    rows = read_rows(view_table(X), time_column, id_column, date_order)
+    numbers = {k: read_clean(v) for k, v in reading_columns(rows, columns).items()}
+    rows = rows.split(numbers)
     if columns is None:  # an id that the data showed is no reading after all
         numbers = {k: v for k, v in numbers.items() if k not in rows.id_columns}
-    return replace(tabulate(frame, numbers, rows, ids is None, spacing), source=X)
+    return replace(tabulate(numbers, rows, spacing), source=X)
 
 
 def tabulate(
-    frame: pd.DataFrame,
     numbers: Mapping[Hashable, NDArray[np.float64]],
     rows: Rows,
-    is_one_series: bool,
     spacing: float | None = None,
 ) -> Table:
     """Lay out what has been read, unless its rows are still several series mixed."""
     readings = np.array(list(numbers.values())).T
-    grid = lay_out(rows, readings, spacing, may_repeat=is_one_series)
-    if not is_one_series and rows.time_columns and rows.sort(numbers).alternate():
+    grid = lay_out(rows, readings, spacing)
+    is_open = rows.time_columns and not rows.is_one_series
+    if is_open and rows.sort(numbers, grid.row_of_steps()).are_mixed():
         raise ValueError(
-            "Rows alternate between levels, as when several stations are mixed. Set "
-            "id_column to the column that tells them apart, or to None if this is "
-            "one series."
+            "Rows alternate between levels, repeat their times or cover one period "
+            "twice, as when several stations are mixed. Set id_column to the column "
+            "that tells them apart, or to None if this is one series."
         )
+    frame = rows.frame
     return Table(frame, frame, list(numbers), rows, grid, grid.spread(readings))
 
 
@@ -130,6 +128,11 @@ def write_readings(
     A column keeps its type where that can hold them, and an array becomes floats.
     """
     own = _own_labels(X)
+    if own is None and set(frame.dtypes) == {np.dtype(float)}:
+        array = frame.to_numpy(copy=True)
+        for label, values in readings.items():
+            array[:, frame.columns.get_loc(label)] = values
+        return array
     changed = {}
     for label, values in readings.items():
         column, place = frame[label], frame.columns.get_loc(label)

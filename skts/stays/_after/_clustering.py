@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from skts.stays._traces._events import Flags, Floats, Integers
+from skts._utils.types import Flags, Floats, Integers
 
 _CELL = 0.25  # radii; visits within one are too close to be told apart
-_BEST_LINKED, _MOST_LINKED = (
-    150,
-    2000,
-)  # points, since linkage takes quadratic time and memory
+# Points at a time, since linkage takes quadratic time and memory.
+_BEST_LINKED, _MOST_LINKED = 150, 2000
 
 
 def cluster_visits(trace: Integers, points: Floats) -> Integers:

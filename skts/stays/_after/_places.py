@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from skts._input.frames import foreign_frame, like, with_columns
+from skts._input.ids import TEXT, read_ids
 from skts._input.times import SECONDS_PER_UNIT
 from skts._utils.estimators import Interval, StrOptions, validate_params
 from skts.stays._after._clustering import cluster_visits, mean_by
 from skts.stays._after._home_and_work import find_roles
-from skts.stays._traces._ids import TEXT, number_traces
 from skts.stays._traces._intervals import find_centres, read_intervals
 from skts.stays._traces._positions import (
     ANGLES,
@@ -87,7 +87,8 @@ def find_places(
     frame = visits.frame
     labels, units = find_centres(frame, position_columns, units)
     coordinates, has_blanks = read_coordinates(frame, labels, units)
-    trace, ids = number_traces(frame, visits.id_columns)
+    owners = read_ids(frame, visits.id_columns)
+    trace, ids = owners.by_row(), owners.names
     if has_blanks or (trace < 0).any():
         raise ValueError("Some stays have no position or id. Drop them with dropna().")
     if "place" in ids:
@@ -97,9 +98,8 @@ def find_places(
     by_time = np.lexsort([visits.start, trace])
     place = np.empty_like(by_time)
     if len(place):
-        place[by_time] = pd.factorize(
-            cluster_visits(trace[by_time], metres[by_time] / radius)
-        )[0]
+        clusters = cluster_visits(trace[by_time], metres[by_time] / radius)
+        place[by_time] = pd.factorize(clusters)[0]
     n_visits = np.bincount(place)
     owner = np.empty_like(n_visits)
     owner[place] = trace
@@ -109,18 +109,15 @@ def find_places(
     if visits.starts.values.dtype.kind in "Mm":
         duration = np.rint(duration * 1e6).astype("m8[us]")
     longitude = coordinates["lon"] if units in ANGLES else None
+    centres = from_metres(mean_by(place, metres), units)
     places = {
         **{label: values.take(owner) for label, values in ids.items()},
         "place": number,
-        **dict(
-            zip(coordinates, from_metres(mean_by(place, metres), units), strict=True)
-        ),
+        **dict(zip(coordinates, centres, strict=True)),
         "visits": n_visits,
         "duration": duration,
         "role": pd.array(find_roles(visits, place, owner, longitude, tz), TEXT),
     }
     if foreign_frame(stays) is None:
-        return frame.assign(place=number[place]), pd.DataFrame(places, copy=False)
-    return with_columns(stays, {"place": number[place]}), like(
-        stays, pd.DataFrame(places)
-    )
+        return frame.assign(place=number[place]), like(stays, places)
+    return with_columns(stays, {"place": number[place]}), like(stays, places)

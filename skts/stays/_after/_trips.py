@@ -1,15 +1,14 @@
 """The trips between, before and after the stays of a trace."""
 
-import math
 from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
 from skts._utils.jit import kernel
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._detection._steps import Found
-from skts.stays._summary import times_after
-from skts.stays._traces._events import Events, Flags, Floats, Integers, distance2
+from skts.stays._summary import Columns, join_batches, times_after
+from skts.stays._traces._events import Events, distance
 from skts.stays._traces._reading import Batch, Traces, pick_rows
 
 
@@ -39,14 +38,12 @@ def describe_trips(batch: Batch, found: Found, silence: float) -> Trips:
     destination[places[1:] + np.arange(len(heads))] = -1
 
     first, last = heads[trace], tails[trace]
-    first[origin >= 0], last[destination >= 0] = (
-        found.spans[:, 1] - 1,
-        found.spans[:, 0],
-    )
+    first[origin >= 0] = found.spans[:, 1] - 1
+    last[destination >= 0] = found.spans[:, 0]
     start, end = time[first], time[last]
     start[origin >= 0], end[destination >= 0] = found.end, found.start
     length, unobserved = np.zeros((2, len(trace)))
-    limits = (heads[trace], first, last, tails[trace])
+    limits = np.column_stack([heads[trace], first, last, tails[trace]])
     _follow(
         batch.events, found.is_aside, limits, start, end, silence, length, unobserved
     )
@@ -71,7 +68,7 @@ def describe_trips(batch: Batch, found: Found, silence: float) -> Trips:
 def _follow(
     events: Events,
     is_aside: Flags,
-    limits: tuple[Integers, Integers, Integers, Integers],
+    limits: Integers,
     start: Floats,
     end: Floats,
     silence: float,
@@ -81,12 +78,7 @@ def _follow(
     """Add up each trip's steps and silences, over the fixes that were believed."""
     time, position, _ = events
     for trip in range(len(start)):
-        head, first, last, tail = (
-            limits[0][trip],
-            limits[1][trip],
-            limits[2][trip],
-            limits[3][trip],
-        )
+        head, first, last, tail = limits[trip]
         while is_aside[first] and first > head:
             first -= 1
         while is_aside[last] and last < tail:
@@ -95,9 +87,7 @@ def _follow(
         for i in range(first, last + 1):
             if not is_aside[i]:
                 if previous >= 0:
-                    length[trip] += math.sqrt(
-                        distance2(position, i, position, previous)
-                    )
+                    length[trip] += distance(position, i, previous)
                 previous = i
             if not is_aside[i] or i == last:
                 now = min(max(time[i], seen), end[trip])
@@ -105,12 +95,10 @@ def _follow(
                 seen = now
 
 
-def tabulate_trips(traces: Traces, batches: list[Trips]) -> pd.DataFrame:
+def tabulate_trips(traces: Traces, batches: list[Trips]) -> Columns:
     """Join the batches into one table in the input's terms, sorted by id and time."""
     batches = batches or [Trips._make([np.empty(0, np.intp)] * 5 + [np.empty(0)] * 5)]
-    fields = [np.concatenate(field) for field in zip(*batches, strict=True)]
-    order = np.argsort(fields[0], kind="stable")
-    trips = Trips(*(field.take(order) for field in fields))
+    trips = join_batches(batches)
     start = times_after(traces, trips.first_row, trips.to_start)
     end = times_after(traces, trips.last_row, trips.to_end)
     duration, unobserved = trips.seconds, trips.unobserved
@@ -118,16 +106,13 @@ def tabulate_trips(traces: Traces, batches: list[Trips]) -> pd.DataFrame:
         duration = end - start
         ticks = np.rint(unobserved * traces.ticks_per_second).astype(duration.dtype)
         unobserved = np.minimum(ticks, duration.to_numpy())  # both were rounded
-    return pd.DataFrame(
-        {
-            **{label: ids.take(trips.code) for label, ids in traces.ids.items()},
-            "start": start,
-            "end": end,
-            "duration": duration,
-            "origin": trips.origin,
-            "destination": trips.destination,
-            "length": trips.length,
-            "unobserved": unobserved,
-        },
-        copy=False,
-    )
+    return {
+        **{label: ids.take(trips.code) for label, ids in traces.ids.items()},
+        "start": start,
+        "end": end,
+        "duration": duration,
+        "origin": trips.origin,
+        "destination": trips.destination,
+        "length": trips.length,
+        "unobserved": unobserved,
+    }

@@ -5,17 +5,10 @@ import math
 import numpy as np
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import MOST_SHIFTS, Boxes, last_inside, recentre
-from skts.stays._traces._events import (
-    Events,
-    Flags,
-    Floats,
-    Integers,
-    Rules,
-    copy_row,
-    distance2,
-)
+from skts.stays._traces._events import Events, Rules, copy_row, distance2
 
 _N_AXES, _CELL_BITS = 3, 20  # a cell's number holds its place along each axis
 _HASH_MULTIPLIER = 0x2545F4914F6CDD1D  # odd, with well mixed bits

@@ -6,15 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from skts._utils.jit import helper, kernel, reduction
-from skts.stays._traces._events import (
-    Events,
-    Floats,
-    Integers,
-    Rules,
-    blend_row,
-    copy_row,
-    distance2,
-)
+from skts._utils.types import Floats, Integers
+from skts.stays._traces._events import Events, Rules, blend_row, copy_row, distance2
 
 #: How many events in a row must fall outside a box to show that the device left.
 PATIENCE = 3

@@ -3,8 +3,9 @@
 import numpy as np
 
 from skts._utils.jit import kernel
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._boxes._moves import Boxes, is_inside, measure_boxes, recentre
-from skts.stays._traces._events import Events, Flags, Floats, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 
 _FARTHEST_END = 2.0  # in radii from the centre
 

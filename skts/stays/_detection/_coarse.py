@@ -5,7 +5,8 @@ import math
 import numpy as np
 
 from skts._utils.jit import helper, kernel, read_only
-from skts.stays._traces._events import Events, Floats, Integers, Rules, distance
+from skts._utils.types import Floats, Integers
+from skts.stays._traces._events import Events, Rules, distance
 
 _ALWAYS_PRECISE = 100.0  # metres: Wi-Fi, the best there is indoors
 _ERROR = 2.0  # in accuracies: phones report a radius that holds two fixes in three

@@ -5,8 +5,9 @@ import math
 import numpy as np
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Floats
 from skts.stays._boxes._moves import Boxes, move_box
-from skts.stays._traces._events import Events, Floats, Rules, distance2, is_long_enough
+from skts.stays._traces._events import Events, Rules, distance2, is_long_enough
 
 _RECEIVER_WANDER = 75.0  # metres that the fixes of a resting receiver can creep
 _LONGEST_CROSSING = 10  # in min_duration: no travel takes longer to cross a box

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from skts._utils.jit import helper, kernel
-from skts.stays._traces._events import Events, Flags, Floats, Integers
+from skts._utils.types import Flags, Floats, Integers
+from skts.stays._traces._events import Events
 
 
 class Selection:

@@ -3,22 +3,21 @@
 import numpy as np
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Floats, Integers
 from skts.stays._detection._silences import RIDE, look_beside
 from skts.stays._traces._earth import EQUATORIAL_RADIUS
 from skts.stays._traces._events import (
+    FASTEST_FLIGHT,
+    LEAST_LEAP,
     Events,
-    Flags,
-    Floats,
-    Integers,
     Rules,
     distance,
     distance2,
+    fastest_speed,
 )
 
 _LONGEST_SPIKE = 3  # events
-_LEAST_JUMP, _LEAST_JUMP_RADII = 1000.0, 4  # metres, and radii: noise explains any less
-# Mean speeds in metres a second. A flight needs time: so much more for each second.
-_FASTEST_GROUND, _FASTEST_FLIGHT, _TAKE_OFF = 60.0, 350.0, 0.2
+_LEAST_LEAP_RADII = 4  # noise explains any less
 _SPEEDING_UP = 3.0  # times the speed of the step before or after, which is possible too
 _JOURNEY = 30.0  # metres a second: nobody goes somewhere for less time than that takes
 _MOST_SPOTS = 4  # between which one run of false fixes hops
@@ -32,13 +31,6 @@ def find_null_island(events: Events) -> Integers:
     return np.flatnonzero((position == [EQUATORIAL_RADIUS, 0, 0]).all(axis=1))
 
 
-def find_jumps(events: Events, rules: Rules) -> Integers:
-    """Return the events that lie more than two radii from the one before."""
-    is_jump = events.joined.copy()
-    _flag_jumps(events.position, 2 * rules.radius, is_jump)
-    return np.flatnonzero(is_jump)
-
-
 def find_spikes(events: Events, jumps: Integers, rules: Rules) -> Integers:
     """Find up to a few fixes in a row that jump far off the path and straight back."""
     rows = np.empty(len(events.time), dtype=np.intp)
@@ -47,7 +39,7 @@ def find_spikes(events: Events, jumps: Integers, rules: Rules) -> Integers:
 
 def find_unreachable(events: Events, jumps: Integers, rules: Rules) -> Integers:
     """Find, at each jump that is impossible, the run of fixes that is to blame."""
-    noise = max(_LEAST_JUMP, _LEAST_JUMP_RADII * rules.radius)
+    noise = max(LEAST_LEAP, _LEAST_LEAP_RADII * rules.radius)
     rows = np.empty(len(events.time), dtype=np.intp)
     # Two steps, since the second is slow to compile and tidy traces never need it.
     jumps = jumps[: _keep_impossible(events, jumps, noise)]
@@ -60,13 +52,6 @@ def _reaches_null_island(position: Floats) -> bool:
     for i in range(position.size if position.shape[1] == 3 else 0):
         n += flat[i] == EQUATORIAL_RADIUS
     return n > 0
-
-
-@kernel
-def _flag_jumps(position: Floats, metres: float, is_jump: Flags) -> None:
-    flags = is_jump[1:]
-    for i in range(len(flags)):
-        flags[i] &= distance2(position, i, position, i + 1) > metres**2
 
 
 @helper
@@ -116,15 +101,14 @@ def _is_impossible(events: Events, i: int, j: int, noise: float) -> bool:
     """Tell whether no vehicle gets from one event to a later one."""
     time, position, joined = events
     metres, seconds = distance(position, i, j) - noise, time[j] - time[i]
-    fastest = max(_FASTEST_GROUND, min(_TAKE_OFF * seconds, _FASTEST_FLIGHT))
-    if metres <= fastest * seconds:
+    if metres <= fastest_speed(seconds) * seconds:
         return False
     # A fast train or an aircraft is fast before or after the step too.
     for other in (i, j + 1):
         if other < len(time) and joined[other]:
             interval = time[other] - time[other - 1]
             speed = distance(position, other - 1, other) / interval
-            if speed <= _FASTEST_FLIGHT and metres < _SPEEDING_UP * speed * seconds:
+            if speed <= FASTEST_FLIGHT and metres < _SPEEDING_UP * speed * seconds:
                 return False
     return True
 

@@ -9,6 +9,7 @@ from collections.abc import Collection
 import numpy as np
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Floats
 from skts.stays._boxes._moves import (
     MOST_SHIFTS,
     NEGLIGIBLE,
@@ -23,7 +24,6 @@ from skts.stays._detection._drift import discard
 from skts.stays._detection._trimming import trim
 from skts.stays._traces._events import (
     Events,
-    Floats,
     Rules,
     blend_row,
     distance2,

@@ -10,24 +10,14 @@ from typing import NamedTuple
 import numpy as np
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._detection._editing import Selection, copy_events
-from skts.stays._traces._events import (
-    Events,
-    Flags,
-    Floats,
-    Integers,
-    Rules,
-    copy_row,
-    distance,
-    distance2,
-)
+from skts.stays._traces._events import Events, Rules, copy_row, distance, distance2
 
 # The pace beside a silence is measured over so many seconds, or until the device has
 # covered the radius. If that takes longer than the second figure, it is at rest.
 _WINDOW, _LONGEST_WINDOW = 300.0, 1200.0
-_MOST_EVENTS = (
-    4000  # in a window, which keeps the time linear if the clock stands still
-)
+_MOST_EVENTS = 4000  # in a window, so that a clock that stands still costs no more
 _WALK, RIDE = 1.0, 3.0  # metres a second; noise can fake the first, not the second
 _SAME_SPOT = 50.0  # metres, by which two fixes of a resting receiver may differ
 

@@ -6,26 +6,20 @@ from typing import NamedTuple
 import numpy as np
 
 from skts._utils.jit import kernel
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._boxes._moves import Boxes
 from skts.stays._detection._centres import count_inside, cut_far_ends, measure_stays
 from skts.stays._detection._coarse import judge_coarse
 from skts.stays._detection._editing import Selection
 from skts.stays._detection._false_fixes import (
-    find_jumps,
     find_null_island,
     find_spikes,
     find_unreachable,
 )
 from skts.stays._detection._refinement import STEPS, refine_boxes
 from skts.stays._detection._silences import hold_silences
-from skts.stays._traces._events import (
-    Events,
-    Flags,
-    Floats,
-    Integers,
-    Rules,
-    admit_spans,
-)
+from skts.stays._traces._events import Events, Rules, admit_spans, find_jumps
+from skts.stays._traces._reading import Batch
 
 
 class Found(NamedTuple):
@@ -71,14 +65,13 @@ def choose_steps(refine: bool | Collection[str]) -> Collection[str]:
 
 
 def detect_stays(
-    events: Events,
-    accuracy: Floats | None,
+    batch: Batch,
     propose: Callable[[Events, Rules], Boxes],
     rules: Rules,
     steps: Collection[str],
 ) -> Found:
     """Clean the events, ask a method for stays among them, and refine those."""
-    kept = _set_aside(events, accuracy, rules, "despike" in steps)
+    kept = _set_aside(batch, rules, "despike" in steps)
     seen, holds = kept.events, None
     if rules.hold_silences:
         seen, holds = hold_silences(kept, rules)
@@ -91,7 +84,7 @@ def detect_stays(
     start, end = seen.time[ends].T.copy()
     real = ends if holds is None else holds.origin(ends)
     rows = kept.origin(real)
-    _span_times(events, start, end, rows)
+    _span_times(batch.events, start, end, rows)
     n_seen, n_real, n_events = (a[:, 1] - a[:, 0] for a in (spans, real, rows))
     is_edited = (n_seen != n_events) | (n_real != n_seen - 1) | (len(kept.moved) > 0)
     enough = n_events >= rules.min_points
@@ -106,9 +99,8 @@ def detect_stays(
     )
 
 
-def _set_aside(
-    events: Events, accuracy: Floats | None, rules: Rules, despike: bool
-) -> Selection:
+def _set_aside(batch: Batch, rules: Rules, despike: bool) -> Selection:
+    events, accuracy = batch.events, batch.accuracy
     kept = Selection(events)
     void = find_null_island(events)
     kept.drop(void, rules.max_gap)
@@ -118,7 +110,8 @@ def _set_aside(
         positions = kept.events.position[sources]
         kept.drop(idle)
         kept.move(rows - idle.searchsorted(rows), positions)
-    jumps = find_jumps(kept.events, rules)
+    is_unedited = kept.events is events
+    jumps = batch.jumps.copy() if is_unedited else find_jumps(kept.events, rules)
     if despike and len(jumps):
         spikes = find_spikes(kept.events, jumps, rules)
         kept.drop(spikes)

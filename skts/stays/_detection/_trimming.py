@@ -3,8 +3,9 @@
 import math
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Floats
 from skts.stays._boxes._moves import NEGLIGIBLE, Boxes, recentre
-from skts.stays._traces._events import Events, Floats, Rules, distance2, is_long_enough
+from skts.stays._traces._events import Events, Rules, distance2, is_long_enough
 
 _RECEIVER_NOISE = 10.0  # metres: fixes that agree better than this do so by luck
 _LEAST_SCATTER = 1 / 12  # in radii: a place is never taken for tighter than this

@@ -1,12 +1,12 @@
 """The optimal stay classifier."""
 
-import pandas as pd
+import numpy as np
 
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes, measure_boxes
 from skts.stays._optimal._cuts import allowed_cuts
 from skts.stays._optimal._partition import find_places
-from skts.stays._summary import Stays
+from skts.stays._summary import Columns, Stays
 from skts.stays._traces._events import Events, Rules
 from skts.stays._traces._reading import Traces
 
@@ -52,14 +52,14 @@ class OptimalStayClassifier(BaseStayClassifier):
         places = places[places[:, 1] - places[:, 0] > 1]
         return measure_boxes(events, places, rules.radius)
 
-    def _tabulate(self, traces: Traces, stays: list[Stays]) -> pd.DataFrame:
+    def _tabulate(self, traces: Traces, stays: list[Stays]) -> Columns:
         table, rules = super()._tabulate(traces, stays), self._rules()
         seconds = table["duration"]
         if seconds.dtype.kind == "m":
-            seconds = seconds.dt.total_seconds()
+            seconds = seconds.total_seconds()
         table["cost"] = (
             table["spread"] ** 2 / rules.radius
-            + rules.min_duration / seconds
+            + rules.min_duration / np.asarray(seconds)
             + table["n_events"] / (table["n_events"] - table["n_outliers"])
         )
         return table

@@ -3,16 +3,8 @@
 import numpy as np
 
 from skts._utils.jit import helper, kernel
-from skts.stays._traces._events import (
-    Events,
-    Flags,
-    Floats,
-    Integers,
-    Rules,
-    blend_row,
-    copy_row,
-    distance2,
-)
+from skts._utils.types import Flags, Floats, Integers
+from skts.stays._traces._events import Events, Rules, blend_row, copy_row, distance2
 
 #: Cuts are at least ``min_duration / RESOLUTION`` apart.
 RESOLUTION = 40

@@ -12,7 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from skts._utils.jit import helper, kernel
-from skts.stays._traces._events import Events, Floats, Integers, Rules, is_long_enough
+from skts._utils.types import Floats, Integers
+from skts.stays._traces._events import Events, Rules, is_long_enough
 
 STAY_PENALTY = 5.0
 #: For a place too short to be a stay.

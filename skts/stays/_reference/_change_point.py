@@ -12,12 +12,13 @@ import pandas as pd
 
 from skts._utils.estimators import HasMethods, Interval, StrOptions
 from skts._utils.extras import import_extra
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
 from skts.stays._reference._steps import (
     propose_on_steps,
 )
-from skts.stays._traces._events import Events, Flags, Floats, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 
 _BLOCK = 4096  # steps: most detectors take quadratic time where nothing changes
 _MARGIN = 64  # steps beyond a block, so that a change at its edge shows

@@ -7,10 +7,11 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skts._utils.estimators import Interval
+from skts._utils.types import Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
 from skts.stays._reference._steps import linked_runs, propose_on_steps
-from skts.stays._traces._events import Events, Floats, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 
 _WINDOW = 6.0  # a neighbourhood reaches so many times min_duration either way
 _MOST_DWELL = 0.6  # of min_duration, so that no step is dense on its own

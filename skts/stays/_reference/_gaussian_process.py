@@ -9,10 +9,11 @@ from sklearn.gaussian_process import GaussianProcessRegressor
 from sklearn.gaussian_process.kernels import Matern
 
 from skts._utils.estimators import Interval
+from skts._utils.types import Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
 from skts.stays._reference._steps import linked_runs, propose_on_steps
-from skts.stays._traces._events import Events, Floats, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 
 # The exact fit takes cubic time, so it sees a block of steps and a margin at a time.
 _BLOCK, _MARGIN = 96, 16

@@ -9,8 +9,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skts._utils.types import Floats, Integers
 from skts.stays._reference._steps import linked_runs, to_steps
-from skts.stays._traces._events import Floats, Integers, Rules
+from skts.stays._traces._events import Rules
 
 _UNIT_RULES = Rules(min_duration=1.0, radius=1.0, min_points=2, max_gap=np.inf)
 

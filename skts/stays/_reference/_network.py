@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 
 from skts._neural import PLACEHOLDER, Network, Optimizer, predict, train
 from skts._utils.estimators import COUNT, TRAINING_CONSTRAINTS, draw_seed
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
 from skts.stays._reference._lessons import Lesson, draw_lesson
@@ -18,7 +19,7 @@ from skts.stays._reference._steps import (
     propose_on_steps,
     split_into_steps,
 )
-from skts.stays._traces._events import Events, Flags, Floats, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 
 _SIDES = (1, 2, 4, 8)  # how many steps are averaged before and after a step
 _N_FEATURES = 3 + 3 * len(_SIDES)

@@ -6,8 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.stays._boxes._moves import Boxes, measure_boxes
-from skts.stays._traces._events import Events, Flags, Floats, Integers, Rules
+from skts.stays._traces._events import Events, Rules
 
 _STEPS_PER_DURATION = 10
 

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Floats, Integers
 from skts.stays._reference._network import BaseNetworkClassifier
 from skts.stays._reference._steps import linked_runs
-from skts.stays._traces._events import Floats, Integers
 
 
 def label_loss(ops: Any, targets: Any, logits: Any) -> Any:

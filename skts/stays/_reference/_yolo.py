@@ -6,8 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
 
+from skts._utils.types import Floats, Integers
 from skts.stays._reference._network import BaseNetworkClassifier
-from skts.stays._traces._events import Floats, Integers
 
 _REACH = 8  # steps: the furthest that an interval extends either way
 _MOST_OVERLAP = 0.7  # as a share of the union, before the weaker is suppressed

@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from skts.stays._traces._events import Floats, Integers
+from skts._utils.types import Floats, Integers
 
 
 class Cells(NamedTuple):

@@ -5,12 +5,11 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from skts._input.ids import read_ids
 from skts._input.roles import get_column
 from skts._input.times import Times, to_seconds
-from skts._utils.types import Duration, Floats
+from skts._utils.types import Duration, Floats, Integers
 from skts.stays._scoring._events import ratio
-from skts.stays._traces._events import Integers
-from skts.stays._traces._ids import number_traces
 from skts.stays._traces._intervals import read_intervals
 
 DIARY_METRICS = ("precision", "recall", "f1", "stay_time", "pure_time")
@@ -100,9 +99,7 @@ def match_traces(
 ) -> list[Integers]:
     """Give the traces of two tables the same numbers."""
     if len(true_ids) != len(found_ids):
-        traces = [
-            number_traces(*pair)[0] for pair in ((true, true_ids), (found, found_ids))
-        ]
+        traces = [read_ids(*x).by_row() for x in ((true, true_ids), (found, found_ids))]
         if any(trace.any() for trace in traces):
             raise ValueError(
                 f"The true stays have the ids {true_ids}, and the others {found_ids}. "
@@ -114,7 +111,7 @@ def match_traces(
         pair = get_column(true, a, "id_column"), get_column(found, b, "id_column")
         ids[k] = pd.concat([*filter(len, pair)] or pair, ignore_index=True)
     both = pd.DataFrame(ids, pd.RangeIndex(len(true) + len(found)), copy=False)
-    return np.split(number_traces(both, list(ids))[0], [len(true)])
+    return np.split(read_ids(both, list(ids)).by_row(), [len(true)])
 
 
 def score_intervals(

@@ -7,10 +7,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from skts._input.frames import as_frame, foreign_frame
+from skts._input.ids import join_ids, rank_ids
 from skts._input.times import read_time_column
+from skts._utils.types import Flags
 from skts.stays._scoring._cells import Cells
-from skts.stays._traces._events import Flags
-from skts.stays._traces._ids import number_traces
 
 METRICS = (
     "count_match",
@@ -68,11 +68,9 @@ def score_stays(
     [0.0, 1.0, 0.5]
     """
     if ids is not None and len(column := pd.Series(ids)):
-        if column.dtype.kind in "iu":
-            ids = pd.factorize(column)[0]
-        else:  # text may be padded, and nulls must not turn long ids into floats
-            frame = as_frame(column if foreign_frame(ids) is None else ids)
-            ids = number_traces(frame, list(frame))[0]
+        if column.dtype.kind == "f" and foreign_frame(ids) is not None:
+            column = as_frame(ids).iloc[:, 0]  # or nulls turn long ids into floats
+        ids = join_ids({"ids": rank_ids(column)})[0]
     if times is not None:  # only ratios of durations are taken, so any unit will do
         times = read_time_column(pd.Series(times), "s").seconds()
     cells = tabulate_events(true, predicted, ids, times)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from skts._input.frames import as_frame
+from skts._input.ids import read_ids
 from skts._input.roles import as_labels
 from skts._input.times import read_times, to_seconds
 from skts._utils.scorer import Scorer
@@ -21,7 +22,6 @@ from skts.stays._scoring._diary import (
     score_intervals,
 )
 from skts.stays._scoring._events import METRICS, score_cells, tabulate_events
-from skts.stays._traces._ids import number_traces
 from skts.stays._traces._intervals import read_intervals
 from skts.stays._traces._roles import find_roles
 
@@ -108,7 +108,10 @@ def _score(
     ids, labels = as_labels(roles.id_column), as_labels(roles.time_column)
     times = read_times(events, labels, roles.time_unit, roles.date_order)
     if diary is None:
-        trace, predicted = number_traces(events, ids)[0], classifier.label_stays(events)
+        trace, predicted = (
+            read_ids(events, ids).by_row(),
+            classifier.label_stays(events),
+        )
         cells = tabulate_events(given[stay_column], predicted, trace, times.seconds())
         return float(score_cells(cells)[metric])
 
@@ -123,9 +126,5 @@ def _score(
     inside = start < end
     part = true.frame[inside]
     true_trace, trace = match_traces(part, true.id_columns, found.frame, ids)
-    true_stays = true_trace, start[inside], end[inside]
-    return float(
-        score_intervals(true_stays, (trace, found.start, found.end), min_duration)[
-            metric
-        ]
-    )
+    stays = (true_trace, start[inside], end[inside]), (trace, found.start, found.end)
+    return float(score_intervals(*stays, min_duration)[metric])

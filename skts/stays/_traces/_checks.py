@@ -4,7 +4,8 @@ import numpy as np
 
 from skts._input.frames import is_unnamed
 from skts._input.times import UNIX_SECONDS
-from skts.stays._traces._events import Floats, Rules
+from skts._utils.types import Floats
+from skts.stays._traces._events import Rules
 from skts.stays._traces._mixing import IMPOSSIBLE_SPEED, UNLIKELY_SPEED, check_mixing
 from skts.stays._traces._positions import ANGLES
 from skts.stays._traces._reading import Batch, Traces
@@ -16,6 +17,9 @@ _USUAL_INTERVALS = (0.02, 4000.0)  # seconds, between the reports of a location 
 _MOST_MINUTES = 20  # between reports that are timed in minutes
 _DAY = 23 * 3600.0  # at its shortest
 _SMALL_STEP = 0.1  # as metres, finer than any sensor; as degrees, 11 km
+_TIED = 0.9  # of the events
+_SOME_TOO_FAST = 0.05  # of the steps, as wild fixes are
+_FEW_DEGREES = 10  # as metres, smaller than any room
 _NEAR_ZERO = 0.07  # degrees; as radians too, this is open sea
 
 
@@ -38,7 +42,8 @@ def check_batch(traces: Traces, batch: Batch, given: Roles, rules: Rules) -> Non
         if given.time_column == "auto":
             _check_time_column(traces, batch, rules)
         if given.units is None:
-            _check_units(traces, batch, rules)
+            is_angles = traces.roles.units in ANGLES
+            (_check_degrees if is_angles else _check_metres)(traces, batch, rules)
         is_open = given.time_unit is None and not is_unnamed(traces.frame)
         if (
             is_open
@@ -52,19 +57,18 @@ def check_batch(traces: Traces, batch: Batch, given: Roles, rules: Rules) -> Non
 
 def _steps(batch: Batch, values: Floats) -> Floats:
     """Return the changes from one event to the next within a sample of the traces."""
-    changes = np.diff(values[:_SAMPLE_EVENTS], axis=0)
-    return np.delete(
-        changes, batch.bounds[1:][batch.bounds[1:] <= len(changes)] - 1, axis=0
-    )
+    changes, starts = np.diff(values[:_SAMPLE_EVENTS], axis=0), batch.bounds[1:]
+    is_within = np.ones(len(changes), dtype=bool)
+    is_within[starts[starts <= len(changes)] - 1] = False
+    return changes.compress(is_within, axis=0)
 
 
 def _check_time_column(traces: Traces, batch: Batch, rules: Rules) -> None:
     time = batch.events.time[:_SAMPLE_EVENTS]
-    intervals = _steps(batch, time)
-    positive = intervals[intervals > 0]
     # Counted against all events, so that many traces of a few events pass.
-    if len(intervals) - len(positive) < max(0.9 * len(time), _MANY_STEPS):
+    if batch.ties.searchsorted(len(time)) < max(_TIED * len(time), _MANY_STEPS):
         return
+    positive = (intervals := _steps(batch, time))[intervals > 0]
     # A fast logger with a clock in whole seconds has ties too, but its clock runs on.
     may_be_ids = is_unnamed(traces.frame) and time.max() < rules.min_duration
     if may_be_ids or (positive >= _DAY).all():
@@ -75,41 +79,44 @@ def _check_time_column(traces: Traces, batch: Batch, rules: Rules) -> None:
         )
 
 
-def _check_units(traces: Traces, batch: Batch, rules: Rules) -> None:
+def _check_degrees(traces: Traces, batch: Batch, rules: Rules) -> None:
     labels, (time, position, _) = traces.roles.position_columns, batch.events
-    axes = [values[:_SAMPLE_EVENTS] for values in traces.coordinates.values()][:2]
-    sizes = [np.abs(values).max() for values in axes]
-    if traces.roles.units in ANGLES:
-        is_named = len(labels) == 2  # whereas points have a CRS
-        if is_named and sizes[0] <= np.pi / 2 and sizes[1] <= 2 * np.pi:
-            steps = np.degrees(_lengths(_steps(batch, position)))
-            too_fast = steps > IMPOSSIBLE_SPEED * _steps(batch, time)
-            is_off_zero = np.median(np.hypot(*axes)) > _NEAR_ZERO
-            if steps.any() and is_off_zero and too_fast.mean() < 0.05:
-                raise ValueError(
-                    f"Columns {labels} look like radians: as degrees, they lie in the "
-                    "Gulf of Guinea. Set units='radians' or units='degrees'."
-                )
-    elif position.shape[1] in (2, 3) and time.max() >= rules.min_duration:
-        position, starts = position[:, :2], batch.bounds[:-1]  # without the altitude
-        steps = _lengths(_steps(batch, position))
-        highest = np.maximum.reduceat(position, starts)
-        extent = np.median(
-            (highest - np.minimum.reduceat(position, starts)).max(axis=1)
+    lat, lon = (values[:_SAMPLE_EVENTS] for values in traces.coordinates.values())
+    has_crs = len(labels) == 1
+    if has_crs or np.abs(lat).max() > np.pi / 2 or np.abs(lon).max() > 2 * np.pi:
+        return
+    steps = np.degrees(_lengths(_steps(batch, position)))
+    too_fast = steps > IMPOSSIBLE_SPEED * _steps(batch, time)
+    is_off_zero = np.median(np.hypot(lat, lon)) > _NEAR_ZERO
+    if steps.any() and is_off_zero and too_fast.mean() < _SOME_TOO_FAST:
+        raise ValueError(
+            f"Columns {labels} look like radians: as degrees, they lie in the "
+            "Gulf of Guinea. Set units='radians' or units='degrees'."
         )
-        creeps = steps.any() and np.median(steps[steps > 0]) < _SMALL_STEP
-        may_be_degrees = steps.any() and min(sizes) <= 90 and max(sizes) <= 360
-        # A flight covers many degrees, but still in small steps.
-        if (
-            (creeps or extent < 10)
-            if may_be_degrees
-            else (creeps and extent < rules.radius)
-        ):
-            raise ValueError(
-                f"Columns {labels} look like degrees, radians or km, and read as "
-                "metres they would all be one stay. Set units='degrees' (latitude "
-                "first, unless they are called x and y), 'radians', 'km' or 'metres'."
-            )
+
+
+def _check_metres(traces: Traces, batch: Batch, rules: Rules) -> None:
+    time, position, _ = batch.events
+    if position.shape[1] not in (2, 3) or time.max() < rules.min_duration:
+        return
+    axes = position.T[:2]  # without the altitude
+    steps = np.sqrt(sum(_steps(batch, axis) ** 2 for axis in axes))
+    n_moves = np.count_nonzero(steps)
+    creeps = np.count_nonzero(steps >= _SMALL_STEP) < n_moves / 2
+    sizes = [np.abs(axis[:_SAMPLE_EVENTS]).max() for axis in axes]
+    may_be_degrees = n_moves > 0 and min(sizes) <= 90 and max(sizes) <= 360
+    if not (creeps or may_be_degrees):
+        return
+    low, high = (f.reduceat(axes, batch.bounds[:-1], 1) for f in (np.fmin, np.fmax))
+    extent = np.median((high - low).max(axis=0))
+    # A flight covers many degrees, but still in small steps.
+    if (creeps or extent < _FEW_DEGREES) if may_be_degrees else extent < rules.radius:
+        raise ValueError(
+            f"Columns {traces.roles.position_columns} look like degrees, radians or "
+            "km, and read as metres they would all be one stay. Set units='degrees' "
+            "(latitude first, unless they are called x and y), 'radians', 'km' or "
+            "'metres'."
+        )
 
 
 def _check_seconds(traces: Traces, batch: Batch, rules: Rules) -> None:

@@ -18,7 +18,7 @@ _FEWEST_ROWS = 100
 
 
 def tabulate_lazily(
-    frame: Any, classifier: Any, tabulate: Callable[[Traces], pd.DataFrame]
+    frame: Any, classifier: Any, tabulate: Callable[[Traces], dict[Any, Any]]
 ) -> Any:
     """Bring each trace into one partition, tabulate it, and gather the tables."""
     given = Roles.of(classifier)
@@ -28,13 +28,11 @@ def tabulate_lazily(
     roles = roles._replace(date_order=traces.roles.date_order)
     ids = as_labels(roles.id_column)
     if not is_unnamed(sample):  # other columns need not be read or sent, but for ids
-        may_be_id = [
-            given.id_column == "auto" and t.kind in "iuO" for t in frame.dtypes
-        ]
-        frame = frame[
-            list(frame.columns[frame.columns.isin(roles.labels()) | may_be_id])
-        ]
-    empty = tabulate(traces.without_events())
+        kinds = "iuO" if given.id_column == "auto" else ""
+        may_be_id = [dtype.kind in kinds for dtype in frame.dtypes]
+        is_needed = frame.columns.isin(roles.labels()) | may_be_id
+        frame = frame[list(frame.columns[is_needed])]
+    empty = pd.DataFrame(tabulate(traces.without_events()))
     work = functools.partial(_tabulate, tabulate=tabulate, roles=roles, given=given)
     table = map_series(frame, ids, work, empty).repartition(npartitions=1)
     return table.map_partitions(
@@ -48,7 +46,7 @@ def _tabulate(
     traces = read_roles(rows, roles)
     check_ids(traces, given, _FEWEST_ROWS)
     traces.warn_of_blanks()
-    return tabulate(traces)
+    return pd.DataFrame(tabulate(traces), copy=False)
 
 
 def _sort(table: pd.DataFrame, order: list[Any]) -> pd.DataFrame:

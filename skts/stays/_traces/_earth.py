@@ -9,7 +9,7 @@ import math
 import numpy as np
 
 from skts._utils.jit import helper, kernel, read_only
-from skts.stays._traces._events import Floats
+from skts._utils.types import Floats
 
 EQUATORIAL_RADIUS = 6_378_137.0
 ECCENTRICITY2 = 6.694_379_990_14e-3

@@ -4,13 +4,14 @@ import math
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from skts._utils.jit import helper, kernel
+from skts._utils.types import Flags, Floats, Integers
 
-Floats = NDArray[np.float64]
-Integers = NDArray[np.intp]
-Flags = NDArray[np.bool_]
+#: Metres. A longer step than the first is more than noise, and than the second surely.
+JUMP, LEAST_LEAP = 500.0, 1000.0
+# Mean speeds in metres a second. A flight needs time: so much more for each second.
+_FASTEST_GROUND, FASTEST_FLIGHT, _TAKE_OFF = 60.0, 350.0, 0.2
 
 
 class Events(NamedTuple):
@@ -72,14 +73,31 @@ def distance(position: Floats, i: int, j: int) -> float:
 
 
 @helper
+def fastest_speed(seconds: float) -> float:
+    """Return the highest mean speed that any vehicle has over so long."""
+    return max(_FASTEST_GROUND, min(_TAKE_OFF * seconds, FASTEST_FLIGHT))
+
+
+def find_jumps(events: Events, rules: Rules) -> Integers:
+    """Return the events that lie further from the one before than noise explains."""
+    is_jump = events.joined.copy()
+    _flag_jumps(events.position, min(rules.radius, JUMP), is_jump)
+    return np.flatnonzero(is_jump)
+
+
+@kernel
+def _flag_jumps(position: Floats, metres: float, is_jump: Flags) -> None:
+    flags = is_jump[1:]
+    for i in range(len(flags)):
+        flags[i] &= distance2(position, i, position, i + 1) > metres**2
+
+
+@helper
 def copy_row(source: Floats, i: int, target: Floats, j: int) -> None:
     """Set ``target[j]`` to ``source[i]``."""
     if source.shape[1] == 3:
-        target[j, 0], target[j, 1], target[j, 2] = (
-            source[i, 0],
-            source[i, 1],
-            source[i, 2],
-        )
+        x, y, z = source[i, 0], source[i, 1], source[i, 2]
+        target[j, 0], target[j, 1], target[j, 2] = x, y, z
         return
     for axis in range(source.shape[1]):
         target[j, axis] = source[i, axis]

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 
 from skts._input.labels import read_labels
-from skts.stays._traces._events import Events, Flags, Floats, Rules
+from skts._utils.types import Flags, Floats
+from skts.stays._traces._events import Events, Rules
 from skts.stays._traces._reading import Traces
 
 _ENOUGH_EVENTS = 1000
@@ -41,7 +42,7 @@ def _slower_class(traces: Traces, is_second: Flags, rules: Rules) -> int:
     """Return 0 or 1: the class in which the device covers less ground."""
     speeds = [np.empty(0), np.empty(0)]
     for some in traces.batch_slices():
-        batch = traces.batch(some, rules.max_gap)
+        batch = traces.batch(some, rules)
         speed, classes = _speeds(batch.events, rules), is_second[batch.rows]
         speeds = [np.append(seen, speed[classes == k]) for k, seen in enumerate(speeds)]
         if min(map(len, speeds)) >= _ENOUGH_EVENTS:

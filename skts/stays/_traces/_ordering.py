@@ -3,58 +3,36 @@
 from typing import Any
 
 import numpy as np
-import pandas as pd
 
+from skts._input.ids import Ids
 from skts._utils.jit import helper, kernel, read_only
 from skts._utils.memory import check_memory
-from skts.stays._traces._events import Events, Flags, Floats, Integers, distance2
+from skts._utils.types import Flags, Floats, Integers
+from skts.stays._traces._events import Events, distance2
 
 _LONG_RUN = 16  # events of one time, too many for insertion alone
 
 
-def group_rows(
-    ids: pd.Series | None, n_events: int
-) -> tuple[Any, Integers, Integers, Integers | None]:
-    """Return the sorted ids, each trace's code and bounds, and each row's place.
+def group_rows(ids: Ids) -> tuple[Integers, Integers, Integers | None]:
+    """Return each trace's code and bounds, and each row's place.
 
-    The places are None if each trace's rows are together already. Ids that differ
-    only in the spaces around them, or as 1 and "1" do, are one trace.
+    The places are None if each trace's rows are together already.
     """
-    groups = _group(ids, n_events)
-    if ids is None or ids.dtype.kind not in "OU":
-        return groups
-    if len({str(name).strip() for name in groups[0].tolist()}) < len(groups[0]):
-        return _group(ids.astype(str).str.strip(), n_events)
-    return groups
-
-
-def _group(
-    ids: pd.Series | None, n_events: int
-) -> tuple[Any, Integers, Integers, Integers | None]:
-    if ids is None or n_events == 0:
-        distinct = None if ids is None else ids.array
-        return distinct, np.array([0]), np.array([0, n_events]), None
-    values = ids.to_numpy() if isinstance(ids.dtype, np.dtype) else ids.array
-    changes = np.asarray(values[1:] != values[:-1], dtype=bool)
-    if np.count_nonzero(changes) < n_events // 4:
-        runs = np.concatenate([[0], np.flatnonzero(changes) + 1, [n_events]])
-        codes, distinct = pd.factorize(values.take(runs[:-1]), sort=True)
-        if len(distinct) == len(codes):
-            return distinct, codes, runs, None
-
+    if len(ids.series) == ids.series.max() + 1:
+        return ids.series, ids.bounds, None
+    n_events = ids.bounds[-1]
     check_memory(56 * n_events, "Sorting the rows", "Pass fewer traces at a time.")
-    codes, seen = pd.factorize(values, size_hint=1024)
+    codes, places = ids.by_row(), np.empty(n_events, dtype=np.intp)
     bounds = np.append(0, np.cumsum(np.bincount(codes)))
-    ranks, distinct = pd.factorize(seen, sort=True)
-    return distinct, ranks, bounds, _deal(codes, bounds)
+    _deal_rows(codes, bounds.copy(), places)
+    return np.arange(len(bounds) - 1), bounds, places
 
 
 def sort_by_time(ticks: Any, bounds: Integers) -> Integers:
     """Return the order that sorts each trace."""
     ticks, order = read_only(ticks), np.arange(len(ticks))
-    if _insert(
-        ticks, bounds, order, len(ticks) // 4
-    ):  # only a few rows were out of place
+    # Often only a few rows are out of place.
+    if _insert(ticks, bounds, order, len(ticks) // 4):
         return order
     # NumPy sorts numbers several times as fast as it finds their order. So each row's
     # number goes into the low bits of a rounded time, and insertion does the rest.
@@ -121,15 +99,9 @@ def _scatter(columns: tuple[Any, ...], places: Integers, table: Any) -> None:
             table[place, 1 + k] = columns[k][row]
 
 
-def _deal(codes: Integers, bounds: Integers) -> Integers:
-    """Return each row's place by counting: linear, where a stable sort is not."""
-    places = np.empty(len(codes), dtype=np.intp)
-    _deal_rows(codes, bounds.copy(), places)
-    return places
-
-
 @kernel
 def _deal_rows(codes: Integers, free: Integers, places: Integers) -> None:
+    """Find each row's place by counting: linear, where a stable sort is not."""
     for row in range(len(codes)):
         places[row] = free[codes[row]]
         free[codes[row]] += 1
@@ -161,18 +133,17 @@ def measure_times(
     return True
 
 
-def break_ties(events: Events, accuracy: Floats | None = None) -> Floats | None:
+def break_ties(events: Events, accuracy: Floats | None = None) -> Integers:
     """Order events of equal time by position, so that row order never matters.
 
     The nearest to the event before them comes first, as it would along a route.
-    Return the accuracies in the new order.
+    ``accuracy`` is reordered too. Return the events whose time the next one has.
     """
     time, position, joined = events
     ties = np.flatnonzero((time[1:] == time[:-1]) & joined[1:])
     if len(ties):
-        accuracy = None if accuracy is None else accuracy.copy()
         _sort_ties(position, time[:0] if accuracy is None else accuracy, joined, ties)
-    return accuracy
+    return ties
 
 
 @helper
@@ -212,9 +183,8 @@ def _sort_ties(
         previous = first - 1 if joined[first] else -1
         # Shell's passes bring a long run near its order, so it is not quadratic.
         gap = size = 0
-        if (tie == first) & (
-            ties[min(k + _LONG_RUN, len(ties) - 1)] == tie + _LONG_RUN
-        ):
+        is_long = ties[min(k + _LONG_RUN, len(ties) - 1)] == tie + _LONG_RUN
+        if (tie == first) & is_long:
             while k + size < len(ties) and ties[k + size] == tie + size:
                 size += 1
             gap = size // 5 | 1

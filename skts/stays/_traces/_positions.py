@@ -9,8 +9,8 @@ import pandas as pd
 from skts._input.frames import is_unnamed
 from skts._input.numbers import read_numbers
 from skts._input.roles import as_labels, get_column, list_columns, recognise, words
+from skts._utils.types import Floats
 from skts.stays._traces._earth import to_degrees, to_earth_centred
-from skts.stays._traces._events import Floats
 
 METRES_PER_UNIT = {"metres": 1.0, "meters": 1.0, "m": 1.0, "km": 1e3, "feet": 0.3048}
 ANGLES = ("degrees", "radians")

@@ -10,13 +10,14 @@ import numpy as np
 import pandas as pd
 
 from skts._input.frames import as_frame
+from skts._input.ids import read_ids
 from skts._input.numbers import read_numbers
 from skts._input.roles import as_labels, get_column
 from skts._input.times import check_repeated_hour, read_times
 from skts._utils.jit import read_only
 from skts._utils.memory import check_memory
-from skts.stays._traces._events import Events, Floats, Integers
-from skts.stays._traces._ids import name_keys, read_ids
+from skts._utils.types import Floats, Integers
+from skts.stays._traces._events import Events, Rules, find_jumps
 from skts.stays._traces._ordering import (
     break_ties,
     group_rows,
@@ -48,7 +49,10 @@ class Batch(NamedTuple):
     #: For each trace, its place in `Traces.ids`.
     codes: Integers
     #: In metres for each event, if a column gives it.
-    accuracy: Floats | None = None
+    accuracy: Floats | None
+    #: The events whose time the next one has, and those of `find_jumps`.
+    ties: Integers
+    jumps: Integers
 
     def trace_of(self, events: Integers) -> Integers:
         """Return the trace, counted within the batch, that holds each event."""
@@ -122,23 +126,22 @@ class Traces:
         cuts = np.unique(np.searchsorted(self.bounds, marks))
         return [slice(*pair) for pair in itertools.pairwise(cuts)]
 
-    def batch(self, traces: slice, max_gap: float) -> Batch:
+    def batch(self, traces: slice, rules: Rules) -> Batch:
         """Sort some traces, and convert them to seconds and metres."""
         bounds = self.bounds[traces.start : traces.stop + 1]
         rows: Rows = slice(bounds[0], bounds[-1])
         bounds = bounds - bounds[0]
         time, joined = np.empty(bounds[-1]), np.empty(bounds[-1], dtype=bool)
-        clock = (bounds, float(self.ticks_per_second), max_gap, time, joined)
+        clock = (bounds, float(self.ticks_per_second), rules.max_gap, time, joined)
         if not measure_times(read_only(self.ticks[rows]), *clock):
             rows = pick_rows(rows, sort_by_time(self.ticks[rows], bounds))
             measure_times(read_only(self.ticks[rows]), *clock)
         coordinates = [values[rows] for values in self.coordinates.values()]
         events = Events(time, to_metres(coordinates, self.roles.units), joined)
-        accuracy = break_ties(
-            events, None if self.accuracy is None else self.accuracy[rows]
-        )
+        accuracy = None if self.accuracy is None else self.accuracy[rows].copy()
+        ties, jumps = break_ties(events, accuracy), find_jumps(events, rules)
         rows = rows if self.order is None else self.order[rows]
-        return Batch(events, rows, bounds, self.codes[traces], accuracy)
+        return Batch(events, rows, bounds, self.codes[traces], accuracy, ties, jumps)
 
 
 def as_table(X: Any, estimator: Any) -> pd.DataFrame:
@@ -161,19 +164,19 @@ def read_roles(frame: pd.DataFrame, roles: Roles) -> Traces:
         frame, roles.position_columns, roles.units
     )
     ids = read_ids(frame, as_labels(roles.id_column))
-    check_repeated_hour(times, None if ids is None else ids.array)
+    check_repeated_hour(times, ids.of)
     ticks, per_second = times.ticks()
     columns = [ticks, *coordinates.values()]
     if roles.accuracy_column is not None:
         columns += [_read_accuracy(frame, roles.accuracy_column)]
 
     kept, values = None, times.values
-    if has_blanks or values.hasnans or (ids is not None and ids.hasnans):
-        needed = [values, *coordinates.values(), *([] if ids is None else [ids])]
-        kept = np.flatnonzero(~np.any([*map(pd.isna, needed)], axis=0))
+    if has_blanks or pd.isna(values.array).any() or ids.series.min() < 0:
+        is_blank = np.any([*map(pd.isna, [values, *coordinates.values()])], axis=0)
+        kept = np.flatnonzero(~is_blank & (ids.by_row() >= 0))
         values, columns = values.take(kept), [column[kept] for column in columns]
-        ids = None if ids is None else ids.take(kept)
-    keys, codes, bounds, places = group_rows(ids, len(values))
+        ids = read_ids(frame, list(ids.names), kept)
+    codes, bounds, places = group_rows(ids)
     order = None
     if places is not None:
         order, *columns = scatter(columns, places)
@@ -192,7 +195,7 @@ def read_roles(frame: pd.DataFrame, roles: Roles) -> Traces:
         times=values,
         order=order,
         bounds=bounds,
-        ids=name_keys(frame, as_labels(roles.id_column), keys),
+        ids=ids.names,
         codes=codes,
         ticks=columns[0],
         coordinates=dict(zip(coordinates, columns[1:], strict=False)),

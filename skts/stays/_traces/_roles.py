@@ -12,7 +12,14 @@ from skts.stays._traces._positions import find_position
 
 TIME_NAMES = ("time", "timestamp", "datetime", "t", "ts", "tracked at")
 _ID_NAMES = ("id", "uid", "user id", "trajectory")
-_DEVICE_NAMES = ("user", "device", "device id", "mmsi", "individual local identifier")
+_CARRIERS = (
+    *("device", "phone", "tracker", "tag", "vehicle", "vessel"),
+    *("person", "participant", "subject", "individual", "animal"),
+)
+_DEVICE_NAMES = (
+    *("user", "device", "participant", "imei", "mmsi", "individual local identifier"),
+    *(f"{carrier} id" for carrier in _CARRIERS),
+)
 _ACCURACY_NAMES = (
     *("accuracy", "horizontal accuracy", "location accuracy", "gps accuracy"),
     *("h accuracy", "hacc", "h acc", "acc m", "accuracy m"),
