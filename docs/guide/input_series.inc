@@ -32,7 +32,8 @@ split such a panel by rows, so give a search a list:
 
 NaN inside a series is refused, with the series and the step named. So is a long panel's
 series that skips a time that others have. :class:`~skts.preprocessing.SeriesInterpolator`
-fills both, and also marks such as -9999, which are otherwise read as values.
+fills both, and also markers such as -9999. The imaging estimators bridge the usual markers
+themselves, and the encoders draw every number as it is.
 
 Input that could be misread is refused too:
 

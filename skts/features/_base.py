@@ -15,6 +15,7 @@ from skts._input.series import Panel, SeriesEstimator, validate_series
 from skts._utils.estimators import Interval, StrOptions, check_sample_weight
 from skts._utils.progress import progress_bar
 from skts._utils.types import Floats, Integers
+from skts.features._markers import bridge_markers
 from skts.features._pretrained._network import load_networks, picture_features
 from skts.features._ridge import RidgeFit, fit_ridge
 from skts.features._scaling import (
@@ -82,6 +83,7 @@ class BaseImaging(SeriesEstimator):
         self, panel: Panel, rng: np.random.Generator, *, pretrained: bool = True
     ) -> tuple[Panel, Integers]:
         """Settle the features; return the standardised series and a sample's rows."""
+        panel = bridge_markers(panel)
         sampled = np.sort(rng.permutation(len(panel))[:_SAMPLED_SERIES])
         self._mean_, self._scale_ = series_moments(panel.take(sampled))
         panel = standardize_series(panel, self._mean_, self._scale_)
@@ -103,7 +105,7 @@ class BaseImaging(SeriesEstimator):
 
     def _validate_fitted(self, X: Any) -> Panel:
         check_is_fitted(self)
-        panel = validate_series(self, X, reset=False)
+        panel = bridge_markers(validate_series(self, X, reset=False))
         return standardize_series(panel, self._mean_, self._scale_)
 
     def _tables(self, block: Floats) -> dict[str, Floats]:

@@ -5,7 +5,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from skts._input.series import Panel
 from skts.classification import CNNClassifier, ImagingClassifier
+from skts.features._markers import bridge_markers
 
 Y = np.arange(40) % 2
 NOISE = np.random.default_rng(0).normal(scale=0.3, size=(40, 30))
@@ -48,7 +50,31 @@ def test_class_weight_is_keyed_by_the_labels_as_they_are():
         model(class_weight={1: 3}).fit(X, Y.astype(str))
 
 
-@pytest.mark.parametrize("mark", [-9999, 2**32 - 1, 9.97e36])
+@pytest.mark.parametrize("marker", [-9999, 999.9, 2**32 - 1, 9.97e36])
+@pytest.mark.parametrize("form", [np.float32, np.float64, list])
+def test_markers_are_bridged_in_fit_and_in_predict(marker, form):
+    marked, bridged = X.copy(), X.copy()
+    marked[::3, 7], bridged[::3, 7] = marker, (X[::3, 6] + X[::3, 8]) / 2
+    marked[1, :2], bridged[1, :2] = marker, X[1, 2]
+    if form is list:
+        marked, bridged = ([*rows[:-1], rows[-1, :-3]] for rows in (marked, bridged))
+    found, expected = (
+        model().fit(form(rows), Y).predict_proba(form(rows))
+        for rows in (marked, bridged)
+    )
+    assert_allclose(found, expected, atol=0.01)
+    assert marked[0][7] == marker
+
+
+@pytest.mark.parametrize(
+    "values", [[0, 400, 999, 700], [0, 1, 5000, 2], [0, 0, 1e200, 0], [999] * 4]
+)
+def test_readings_are_not_taken_for_markers(values):
+    series = np.array([[values]], dtype=float)
+    assert_array_equal(bridge_markers(Panel(series)).series, series)
+
+
+@pytest.mark.parametrize("mark", [-12345, 1e9])
 def test_one_wild_value_does_not_flatten_the_other_series(mark):
     marked = X[:20].copy()
     marked[3, 7] = mark
