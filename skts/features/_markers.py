@@ -1,11 +1,14 @@
 """Bridging the numbers that files write for "missing", such as -9999."""
 
+from typing import Any
+
 import numpy as np
 
 from skts._input.series import Panel, stack
-from skts._utils.types import Flags, Floats
+from skts._utils.types import Floats
 
-_NINES = np.float32([10**digits - last for digits in range(3, 7) for last in (1, 0.1)])
+# 999, 999.9, 9999 and so on, as far as float32 tells them from their neighbours.
+_NINES = (10.0 ** np.arange(3, 7)[:, None] - [1, 0.1]).astype(np.float32)
 # Other markers are the largest 32-bit integer or beyond, as netCDF's 9.97e36 is.
 _HUGE = 2**31 - 1
 # A marker lies this many times the range of the channel's other values away from them.
@@ -23,12 +26,12 @@ def bridge_markers(panel: Panel) -> Panel:
     return Panel(stack(series))
 
 
-def _has_suspects(block: Floats) -> Flags:
+def _has_suspects(block: Floats) -> Any:
     sizes = np.abs([block.min(axis=2), block.max(axis=2)])
     return ((sizes >= _HUGE) | _is_nines(sizes)).any(axis=(0, 2))
 
 
-def _is_nines(sizes: Floats) -> Flags:
+def _is_nines(sizes: Floats) -> Any:
     return np.isin(np.minimum(sizes, _HUGE).astype(np.float32), _NINES)
 
 

@@ -1,5 +1,6 @@
 """Each part of the features, against SciPy or a calculation by hand."""
 
+import numba
 import numpy as np
 import pytest
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,7 +9,8 @@ from scipy.ndimage import correlate, correlate1d, gaussian_filter1d
 from scipy.spatial.distance import cdist
 
 from skts._input.series import Panel
-from skts.features._pretrained._network import convolve, pack, summarize
+from skts.features import _simd as simd
+from skts.features._pretrained._layers import convolve, pack, summarize
 from skts.features._pretrained._pictures import draw_recurrence, draw_scalogram
 from skts.features._statistics._filters import draw_filters, filter_statistics
 from skts.features._statistics._quantiles import interval_quantiles
@@ -17,6 +19,24 @@ from skts.features._statistics._shapelets import draw_shapelets, shapelet_distan
 
 def noise(*shape):
     return np.random.default_rng(0).normal(size=shape).astype(np.float32)
+
+
+def test_vectors_match_numpy():
+    """They are built on numba's and llvmlite's low-level interfaces."""
+
+    @numba.njit
+    def compute(rows, out):
+        a, b = simd.load(rows, (0, 1)), simd.load(rows, (1, 0))
+        simd.store(out, (0, 0), a * b + simd.load_splat(rows, (1, 2)) - simd.splat(3))
+        simd.store(out, (1, 0), simd.maximum(a, b) - simd.minimum(a, b))
+        simd.store(out, (2, 0), simd.highest_lane(a) * simd.greater(a, b))
+        simd.store(out, (3, 0), simd.equal(a, simd.lowest_lane(a)))
+
+    rows, found = noise(2, 9), np.empty((4, 8), np.float32)
+    compute(rows, found)
+    a, b = rows[0, 1:], rows[1, :8]
+    expected = [a * b + b[2] - 3, abs(a - b), a.max() * (a > b), a == a.min()]
+    assert_allclose(found, expected, rtol=1e-6)
 
 
 @pytest.mark.parametrize("length", [48, 50, 55])

@@ -70,7 +70,7 @@ def filter_statistics(
 ) -> dict[str, Floats]:
     """Return five tables of statistics of float32 (series, channels, time).
 
-    Unless ``complete``, return only the share and the excess, in half the time.
+    Unless ``complete``, return only the share and the excess, which is faster.
     """
     n_groups = len(filters["weights"])
     pooled = np.empty((4, len(series), n_groups, _GROUP_SIZE, _LEVELS), float32)

@@ -98,6 +98,7 @@ def _nearest(
 
 @helper
 def _compare(windows: Floats, count: int, shapelets: Floats, least: Floats) -> None:
+    """Compare each of the first windows with a whole group, held in four vectors."""
     for t in range(count):
         a = b = c = d = simd.splat(0)
         for channel in range(len(windows)):
