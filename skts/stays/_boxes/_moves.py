@@ -163,7 +163,8 @@ def grow_boxes(events: Events, rules: Rules, patience: int) -> Boxes:
 @kernel
 def _grow(events: Events, boxes: Boxes, rules: Rules, patience: int) -> int:
     time, position, joined = events
-    centre, flat = boxes.centre, position.flat
+    centre = boxes.centre
+    flat: Any = position.flat
     # With three axes the centre lives in registers, which saves a third of the time.
     has_three = position.shape[1] == 3
     x = y = z = dx = dy = dz = square = 0.0

@@ -40,7 +40,7 @@ def draw_lesson(rng: np.random.Generator, n_halts: int = 8) -> Lesson:
     start = rng.uniform(0, knots[1])
     time = np.sort(rng.uniform(start, knots[-1], 2 + int(knots[-1] / interval)))
     leg = np.searchsorted(knots, time)  # odd for a halt, even for a trip
-    position = np.column_stack([np.interp(time, knots, axis) for axis in places.T])
+    position: Floats = np.column_stack([np.interp(time, knots, x) for x in places.T])
     noise = rng.uniform(0.02, 0.7, len(knots)) * rng.uniform(0.2, 1) / np.sqrt(n_axes)
     position += noise[leg, None] * rng.normal(size=position.shape)
 
