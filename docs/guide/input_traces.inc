@@ -57,7 +57,7 @@ These are refused until a parameter says what is meant:
        that move by so little that they look like degrees or kilometres
      - ``units``
    * - Elapsed seconds that are hours apart or hundredths apart, or that make most travel
-       faster than 180 km/h, as minutes do
+       faster than 180 km/h, as minutes do; or the digits of a clock with no date
      - ``time_unit``
    * - Times that nearly all repeat, as ids or bare dates do
      - ``time_column``

@@ -60,6 +60,8 @@ SAME_TIMES = {
     "date and clock": BARE.assign(
         Date=TIMES.strftime("%d/%m/%Y"), Time=TIMES.strftime("%H.%M.%S")
     ),
+    "short names": BARE.assign(YEAR=2020, MO=3, DY=TIMES.day, HR=TIMES.hour),
+    "date and digits": BARE.assign(date=TIMES.date, time=100 * TIMES.hour),
     "time objects": BARE.assign(d=TIMES.normalize(), t=TIMES.time),
     "start and end": BARE.assign(start=TIMES, end=TIMES + pd.Timedelta("1h")),
     "text index": TABLE.set_axis(TIMES.astype(str)),
@@ -211,6 +213,16 @@ def test_sparse_whole_numbers_are_readings_if_they_behave_so(rows, values, is_re
     assert ("snow" in ReadingCleaner().fit(sparse(rows, values)).columns_) == is_reading
 
 
+@pytest.mark.parametrize("per_year", [1, 12])
+def test_years_or_their_months_order_the_rows(per_year):
+    steps = np.array([3, 0, 14, 1])
+    X = pd.DataFrame({"year": 1990 + steps // per_year, "flow": steps + 0.5})
+    X = X.assign(month=steps % 12 + 1) if per_year > 1 else X
+    readings = read_table(X).readings.ravel()
+    assert_array_equal(np.flatnonzero(~np.isnan(readings)), [0, 1, 3, 14])
+    assert_array_equal(readings[steps], X["flow"])
+
+
 def test_absent_rows_are_gaps():
     assert_array_equal(fill(TABLE.asfreq("h")).loc[TIMES].iloc[:20], EXPECTED.iloc[:20])
     assert ColdDeckImputer().fit(TABLE).spacing_ == 3600
@@ -289,6 +301,7 @@ def unreadable_time():
     ("X", "cause"),
     [
         (TABLE.iloc[:0], "empty"),
+        (TABLE.T, "Transpose"),
         (TABLE * np.nan, "Every reading is missing"),
         (TABLE.replace(TABLE.iloc[0, 0], np.inf), "'inf' in column 'temperature'"),
         (TABLE.fillna(-999), "'-999.0' in column 'temperature'.*ReadingCleaner"),
@@ -352,7 +365,7 @@ def test_radians_are_not_taken_for_degrees():
 
 
 @pytest.mark.parametrize(
-    "name", ["NO", "no", "no_ppb", "NO2", "no2", "No2_ppb", "TS", "TS_1"]
+    "name", ["NO", "no", "no_ppb", "NO2", "no2", "No2_ppb", "TS", "TS_1", "HR", "mm"]
 )
 def test_readings_named_like_row_numbers_or_times_are_filled(name):
     X = pd.DataFrame({name: [4, 1, np.nan, 3, 2]})

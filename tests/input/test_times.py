@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from skts._input.times import check_repeated_hour, find_time, landmarks, read_times
+from skts._input.times import check_clock_changes, find_time, landmarks, read_times
 
 HOURS = pd.date_range("2024-05-01", periods=60, freq="h")
 LAYOUTS = [
@@ -150,11 +150,17 @@ def test_landmarks_are_read_as_the_whole_is():
 
 @pytest.mark.parametrize("shuffled", [False, True])
 @pytest.mark.parametrize(
-    ("zone", "day"), [("Europe/Berlin", "2024-10-26"), ("US/Pacific", "2019-11-02")]
+    ("zone", "day"),
+    [
+        ("Europe/Berlin", "2024-10-26"),
+        ("US/Pacific", "2019-11-02"),
+        ("Europe/Berlin", "2024-03-30"),
+        ("US/Pacific", "2019-03-09"),
+    ],
 )
-def test_the_repeated_autumn_hour(zone, day, shuffled):
+def test_the_hour_that_summer_time_repeats_or_skips(zone, day, shuffled):
     times = pd.date_range(day, periods=400, freq="10min", tz=zone).to_series()
     times = times.sample(frac=1, random_state=0) if shuffled else times
     with pytest.raises(ValueError, match="tz_localize"):
-        check_repeated_hour(read({"time": times.dt.tz_localize(None).to_numpy()}))
-    check_repeated_hour(read({"time": times.dt.tz_convert(None).to_numpy()}))
+        check_clock_changes(read({"time": times.dt.tz_localize(None).to_numpy()}))
+    check_clock_changes(read({"time": times.dt.tz_convert(None).to_numpy()}))

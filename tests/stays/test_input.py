@@ -397,3 +397,17 @@ def test_long_ids_beside_a_null_stay_apart():
     ids = [None, *(DAYS["id"][1:] + 89 * 10**17)]
     X = polars.from_pandas(DAYS).with_columns(id=polars.Series(ids))
     assert find(X)["id"].to_list() == [ids[1]] * 3 + [ids[-1]] * 3
+
+
+@pytest.mark.parametrize("kind", [int, str])
+def test_a_clock_in_digits_is_no_count_of_seconds(kind):
+    X = make_traces(stays=4, random_state=0)
+    time = X["time"].dt.tz_localize(None).dt.floor("s")
+    parts = X.assign(date=time.dt.date, time=time.dt.strftime("%H%M%S").astype(kind))
+    found, expected = (
+        QuickBoxClassifier().fit(table).find_stays(table)
+        for table in (parts, X.assign(time=time))
+    )
+    pd.testing.assert_frame_equal(found, expected, check_dtype=False)
+    with pytest.raises(ValueError, match="digits of a clock"):
+        QuickBoxClassifier().fit(parts.drop(columns="date"))

@@ -1,15 +1,15 @@
 """Finding the columns that hold the time of each row."""
 
 import re
-from collections.abc import Collection, Hashable
+from collections.abc import Collection, Hashable, Iterator
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from skts._input.numbers import as_text
+from skts._input.numbers import as_text, read_numbers
 from skts._input.roles import ambiguous, as_labels, get_column, index_labels, words
-from skts._input.times import _text
+from skts._input.times import _text, _units
 from skts._input.times._reading import DAY_OF_YEAR, as_typed, read_time_column
 
 _NAME = re.compile(
@@ -19,6 +19,14 @@ _NAME = re.compile(
 _CLOCK_PARTS = ("hour", "minute", "second")
 _PARTS = {name: name for name in ("year", "month", "day", *_CLOCK_PARTS)}
 _PARTS |= dict.fromkeys(DAY_OF_YEAR, "day of year")
+# These may as well be a heart rate, rain or a wind, so their values must fit too.
+_SHORT_PARTS = {
+    **dict.fromkeys(("yr", "yy", "yyyy"), ("year", range(1800, 2200))),
+    **dict.fromkeys(("mo", "mon", "mm"), ("month", range(1, 13))),
+    **dict.fromkeys(("dy", "dd"), ("day", range(1, 32))),
+    **dict.fromkeys(("hr", "hh", "hour ending"), ("hour", range(25))),
+    **dict.fromkeys(("mn", "mi"), ("minute", range(60))),
+}
 _SAMPLE = 100  # rows from the top, and as many from all over
 _SMALLEST_DATE = 19_000_101
 
@@ -48,7 +56,7 @@ def find_time(
     """Return the labels to give ``read_times``, or none if the rows have no time."""
     if not (isinstance(time_column, str) and time_column == "auto"):
         return as_labels(time_column)
-    roles = time_roles(frame, names)
+    roles = time_roles(frame, names) | dict(_short_parts(frame))
 
     def having(*wanted: str) -> list[Hashable]:
         found = [label for role in wanted for label in roles if roles[label] == role]
@@ -71,14 +79,36 @@ def find_time(
         elapsed = [x for x in clocks if get_column(frame, x, "").dtype.kind == "m"]
         named = [label for label in clocks if is_time_name(label, names)]
         numbers = having("number") or elapsed or named
-        return [_finest(frame, numbers)] if numbers else []
+        if numbers:
+            return [_finest(frame, numbers)]
+        coarse = having("year") and having("year")[:1] + having("month")[:1]
+        return coarse if coarse and _differ_by_row(frame, coarse) else []
     if clock := having("clock")[:1]:
         return day + clock
     if having("hour"):
         return day + [having(part)[0] for part in _CLOCK_PARTS if having(part)]
-    if dates and having("number"):
-        return [_finest(frame, day + having("number"))]
-    return day
+    if (numbers := having("number")) and _spells_clock(frame, numbers[0]):
+        return day + numbers[:1]
+    return [_finest(frame, day + numbers)] if dates else day
+
+
+def _short_parts(frame: pd.DataFrame) -> Iterator[tuple[Hashable, str]]:
+    for label in frame.columns.tolist():
+        if words(label) in _SHORT_PARTS:
+            part, values = _SHORT_PARTS[words(label)]
+            if _sample(get_column(frame, label, "")).isin(values).all():
+                yield label, part
+
+
+def _differ_by_row(frame: pd.DataFrame, labels: list[Hashable]) -> bool:
+    columns = [get_column(frame, label, "time_column") for label in labels]
+    return pd.MultiIndex.from_arrays(columns).is_unique
+
+
+def _spells_clock(frame: pd.DataFrame, label: Hashable) -> bool:
+    column = _sample(get_column(frame, label, "time_column"))
+    numbers = read_numbers(pd.to_numeric(column, errors="coerce"))
+    return bool((numbers >= 100).any()) and _units.as_clock(numbers) is not None
 
 
 def _sample(column: pd.Series) -> pd.Series:

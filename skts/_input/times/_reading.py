@@ -171,15 +171,16 @@ def _from_year(
             f"time_column lists several columns, so the first, {year.name!r}, must "
             "hold dates or years of four digits."
         )
-    second = read_numbers(others[0])
-    by_month = len(others) > 1 and not (
-        words(others[0].name) in DAY_OF_YEAR or (second > 12).any()
-    )
-    month, day = (second, read_numbers(others[1])) if by_month else (1, 1)
+    name, second = words(others[0].name), read_numbers(others[0])
+    has_day = len(others) > 1 and not (name in DAY_OF_YEAR or (second > 12).any())
+    by_month = has_day or name.startswith("m")
+    month, day = second if by_month else 1, read_numbers(others[1]) if has_day else 1
     parts = pd.DataFrame({"year": year.to_numpy(), "month": month, "day": day})
     days = pd.DatetimeIndex(pd.to_datetime(parts, errors="coerce"))
     if (wrong := days.isna() & parts.notna().all(axis=1).to_numpy()).any():
-        raise ValueError(f"There is no such day as {quote(others[1], wrong.argmax())}.")
+        raise ValueError(
+            f"There is no such day as {quote(others[has_day], wrong.argmax())}."
+        )
     if by_month:
         return days, others[2:]
     return days + _text.as_timedelta(86400 * (second - 1)), others[1:]

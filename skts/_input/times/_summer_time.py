@@ -1,4 +1,4 @@
-"""The hour that local clocks go through twice when summer time ends."""
+"""The hours that local clocks repeat and skip, as summer time ends and begins."""
 
 import functools
 import re
@@ -21,12 +21,13 @@ _HOUR = np.timedelta64(1, "h")
 _NIGHT_HOURS = np.arange(-1, 4) * _HOUR
 _SAMPLE, _BLOCK, _STRIDE = 1000, 2**15, 11  # rows
 _FEWEST_ROWS = 4  # of a series, in that hour
+_LATE, _LATEST = 5, 0.25  # usual intervals and hours, by which a silence may be longer
 
 
-def check_repeated_hour(
+def check_clock_changes(
     times: Times, series_of: Callable[[Integers], Integers] = np.zeros_like
 ) -> None:
-    """Refuse times with no zone that go through such an hour twice.
+    """Refuse times with no zone that repeat or skip such an hour.
 
     ``series_of`` tells whose some rows are.
     """
@@ -37,20 +38,22 @@ def check_repeated_hour(
     if not (clock[:_SAMPLE] > clock[:_SAMPLE].astype("M8[h]")).any():
         return  # hourly rows are in the right order as they stand
     for start, rows, hours in _rows_near_changes(clock):
-        if _is_doubled(hours, series_of(rows)):
+        is_empty = not ((hours >= 0) & (hours < 1)).any()
+        if (_is_skipped if is_empty else _is_doubled)(hours, series_of(rows)):
+            change = "skips" if is_empty else "goes twice through"
             raise ValueError(
-                f"Column {times.values.name!r} goes twice through the hour from "
-                f"{pd.Timestamp(start)}, as local clocks do when summer time ends. "
+                f"Column {times.values.name!r} {change} the hour from "
+                f"{pd.Timestamp(start)}, as local clocks do for summer time. "
                 "Give the times their zone with tz_localize(zone, ambiguous='infer'), "
                 "or with tz_localize('UTC') if they are right."
             )
 
 
 def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
-    """Yield each hour that some zone repeats, the rows near it, and their hours."""
+    """Yield each hour that some zone changes, the rows near it, and their hours."""
     sample = clock[:: len(clock) // _SAMPLE + 1]
     years = np.unique(sample.astype("M8[Y]"))
-    starts = np.concatenate([_repeated_hours(str(year)) for year in years])
+    starts = np.concatenate([_changed_hours(str(year)) for year in years])
     if not len(starts):
         return
     # A table of the hours spares a pass over the rows for each change of clocks.
@@ -71,21 +74,31 @@ def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
     blocks = np.split(ticks, range(_BLOCK, len(ticks), _BLOCK))
     rows = np.flatnonzero(np.concatenate([*map(are_near, blocks)]))
     hours = (ticks[rows] - zero) / step
-    busy = np.bincount(hours.astype(int), minlength=len(is_near))[places]
-    for k in np.flatnonzero(busy >= _FEWEST_ROWS):
+    busy = np.bincount(hours.astype(int), minlength=len(is_near))
+    for k in np.flatnonzero(busy[places] + busy[places - 1] >= _FEWEST_ROWS):
         is_close = (hours >= places[k] - 1) & (hours < places[k] + 2)
         yield starts[k], rows[is_close], hours[is_close] - places[k]
 
 
 @functools.cache
-def _repeated_hours(year: str) -> Any:
+def _changed_hours(year: str) -> Any:
     if not re.fullmatch(r"(19|20)\d\d", year):  # a missing or a stray date
         return np.empty(0, "M8[h]")
     days = np.arange(np.datetime64(year), np.datetime64(year) + 1, dtype="M8[D]")
     hours = (days[:, None] + _NIGHT_HOURS).ravel()
     local = pd.DatetimeIndex(hours)
-    twice = [local.tz_localize(zone, "NaT", "shift_forward").isna() for zone in _ZONES]
-    return hours[np.any(twice, axis=0)]
+    is_odd = [local.tz_localize(zone, "NaT", "NaT").isna() for zone in _ZONES]
+    return hours[np.any(is_odd, axis=0)]
+
+
+def _is_skipped(hours: Floats, owners: Integers) -> bool:
+    """Tell whether loggers that were running miss just that hour, and no more."""
+    order = np.lexsort([hours, owners])
+    steps = np.diff(hours[order])[np.diff(owners[order]) == 0]
+    across, usual = steps[steps >= 1], steps[(steps > 0) & (steps < 1)]
+    if not len(across) or len(usual) < 2 * _FEWEST_ROWS:
+        return False
+    return bool(np.median(across) - 1 < min(_LATE * usual.mean(), _LATEST))
 
 
 def _is_doubled(hours: Floats, owners: Integers) -> bool:

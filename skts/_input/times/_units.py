@@ -2,11 +2,11 @@
 
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from skts._input.roles import words
+from skts._utils.types import Floats
 
 SECONDS_PER_UNIT = {
     **{"D": 86400, "h": 3600, "min": 60, "s": 1},
@@ -70,11 +70,18 @@ def guess_unit(numbers: NDArray[Any], low: float, high: float, label: Any) -> st
     )
 
 
-def seconds_of_day(numbers: NDArray[np.float64]) -> NDArray[np.float64]:
+def seconds_of_day(numbers: Floats) -> Floats:
     """Read numbers beside a date: hours, a clock such as 1330, or else seconds."""
     if not (numbers > 24).any():
         return 3600 * numbers
-    hours, minutes = np.divmod(numbers, 100)
-    if (hours > 24).any() or (minutes >= 60).any():
-        return numbers
-    return 3600 * hours + 60 * minutes
+    clock = as_clock(numbers)
+    return numbers if clock is None else clock
+
+
+def as_clock(numbers: Floats) -> Floats | None:
+    """Return the seconds that digits such as 1330 or 133005 spell, if all do."""
+    digits = numbers if (numbers > 2400).any() else 100 * numbers
+    hours, minutes, seconds = digits // 10_000, digits // 100 % 100, digits % 100
+    if ((digits < 0) | (hours > 24) | (minutes >= 60) | (seconds >= 60)).any():
+        return None
+    return 3600 * hours + 60 * minutes + seconds

@@ -158,6 +158,11 @@ def _find_time_and_levels(
 ) -> tuple[list[Hashable], list[Hashable]]:
     """Return the columns of the time, and the index's other levels, which are ids."""
     times = find_time(frame, time_column)
+    if not times and time_column is not None and frame.columns.dtype.kind == "M":
+        raise ValueError(
+            "The columns are times, but a table needs a row for each time. Transpose "
+            "it, or set time_column=None if its rows do follow one another."
+        )
     if frame.index.nlevels == 1:
         return times, []
     taken, last = [*times, *time_roles(frame)], index_labels(frame)[-1]

@@ -3,7 +3,7 @@
 import numpy as np
 
 from skts._input.frames import is_unnamed
-from skts._input.times import UNIX_SECONDS
+from skts._input.times import UNIX_SECONDS, as_clock
 from skts._utils.types import Floats
 from skts.stays._traces._events import Rules
 from skts.stays._traces._mixing import IMPOSSIBLE_SPEED, UNLIKELY_SPEED, check_mixing
@@ -11,12 +11,13 @@ from skts.stays._traces._positions import ANGLES
 from skts.stays._traces._reading import Batch, Traces
 from skts.stays._traces._roles import Roles
 
-_SAMPLE_EVENTS = 20_000
+_SAMPLE_EVENTS, _CLOCK_SAMPLE = 20_000, 1000
 _FEWEST_STEPS, _MANY_STEPS = 5, 100
 _USUAL_INTERVALS = (0.02, 4000.0)  # seconds, between the reports of a location sensor
 _MOST_MINUTES = 20  # between reports that are timed in minutes
 _DAY = 23 * 3600.0  # at its shortest
 _SMALL_STEP = 0.1  # as metres, finer than any sensor; as degrees, 11 km
+_MANY_ENDINGS = 20  # by chance all would be under 60 once in 27,000 times
 _TIED = 0.9  # of the events
 _SOME_TOO_FAST = 0.05  # of the steps, as wild fixes are
 _FEW_DEGREES = 10  # as metres, smaller than any room
@@ -125,6 +126,12 @@ def _check_seconds(traces: Traces, batch: Batch, rules: Rules) -> None:
     if len(positive) < _FEWEST_STEPS:
         return
     usual = np.median(positive)
+    if _skips_as_clocks_do(traces.ticks[:_CLOCK_SAMPLE]):
+        raise ValueError(
+            f"The times in column {traces.times.name!r} look like the digits of a "
+            "clock, such as 133005. List a column of dates before it in time_column, "
+            "or set time_unit='s' if they are seconds."
+        )
     if usual < _USUAL_INTERVALS[0]:
         problem = "are too close together, as if they count days or hours"
     elif usual > _USUAL_INTERVALS[1] and len(positive) >= _MANY_STEPS:
@@ -137,6 +144,14 @@ def _check_seconds(traces: Traces, batch: Batch, rules: Rules) -> None:
         f"Read as seconds, the times in column {traces.times.name!r} {problem}. Set "
         "time_unit to 'D', 'h', 'min', 'ms', 'us' or 'ns', or to 's' if that is right."
     )
+
+
+def _skips_as_clocks_do(ticks: Floats) -> bool:
+    """Tell whether the last two digits stay under 60, from hundred to hundred."""
+    if as_clock(ticks) is None:
+        return False
+    hundreds, rest = (len(np.unique(part)) for part in np.divmod(ticks // 1, 100))
+    return hundreds >= _FEWEST_STEPS and rest >= _MANY_ENDINGS
 
 
 def _races(intervals: Floats, moves: Floats, radius: float) -> bool:

@@ -13,7 +13,7 @@ from skts._input.frames import as_frame
 from skts._input.ids import read_ids
 from skts._input.numbers import read_numbers
 from skts._input.roles import as_labels, get_column
-from skts._input.times import check_repeated_hour, read_times
+from skts._input.times import check_clock_changes, read_times
 from skts._utils.jit import read_only
 from skts._utils.memory import check_memory
 from skts._utils.types import Floats, Integers
@@ -164,7 +164,7 @@ def read_roles(frame: pd.DataFrame, roles: Roles) -> Traces:
         frame, roles.position_columns, roles.units
     )
     ids = read_ids(frame, as_labels(roles.id_column))
-    check_repeated_hour(times, ids.of)
+    check_clock_changes(times, ids.of)
     ticks, per_second = times.ticks()
     columns = [ticks, *coordinates.values()]
     if roles.accuracy_column is not None:
