@@ -109,11 +109,11 @@ def fit_ridge(
         features, problem = describe(rows), (targets_of(rows), weights[rows])
         if shard == 0:
             tables = _weighting.split_tables(features, widths)
-            scalings = _weighting.standardize_tables(tables)
+            columns = _weighting.standardize_tables(features, widths)
             rated = {name: tables[name] for name in tables if name not in reserved}
             merits = _rate(rated, *problem, tuned_apart, even_share)
             shares = _weighting.share_out(merits, reserved)
-            columns = _weighting.apply_shares(tables, scalings, shares)
+            _weighting.apply_shares(features, columns, widths, shares)
             del tables, rated  # views, which would keep this shard in memory
         else:
             _weighting.scale_columns(features, columns)

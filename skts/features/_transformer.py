@@ -113,14 +113,13 @@ class ImagingFeatures(TransformerMixin, BaseImaging):
         panel = validate_series(self, X, y, reset=True)
         rng = np.random.default_rng(draw_seed(self.random_state))
         panel, sampled = self._fit_tables(panel, rng)
-        self.part_sizes_ = self._widths(panel)
+        self.part_sizes_ = widths = self._widths(panel)
         features = self._map(self._features, panel.take(sampled))
-        tables = _weighting.split_tables(features, self.part_sizes_)
-        scalings = _weighting.standardize_tables(tables)
+        self._columns_ = _weighting.standardize_tables(features, widths)
         reserved = self._network_shares()
-        merits = {name: 1.0 for name in tables if name not in reserved}
+        merits = {name: 1.0 for name in widths if name not in reserved}
         shares = _weighting.share_out(merits, reserved)
-        self._columns_ = _weighting.apply_shares(tables, scalings, shares)
+        _weighting.apply_shares(features, self._columns_, widths, shares)
         return panel, features
 
     def transform(self, X: Any) -> Floats:

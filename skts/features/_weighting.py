@@ -11,7 +11,6 @@ from skts._utils.types import Floats
 #: The mean, gain and limit of each column.
 Columns = dict[str, Floats]
 
-_COLUMN_KEYS = ("mean", "gain", "limit")
 _LARGEST_SCORE = 6
 # A column varies if it does so by more than float32's rounding.
 _RELATIVE_ROUNDING, _ABSOLUTE_ROUNDING = 1e-5, 1e-7
@@ -27,39 +26,45 @@ def split_tables(features: Floats, widths: dict[str, int]) -> dict[str, Floats]:
     return dict(zip(widths, np.split(features, ends, axis=1), strict=True))
 
 
-def standardize_tables(tables: dict[str, Floats]) -> dict[str, Columns]:
+def standardize_tables(features: Floats, widths: dict[str, int]) -> Columns:
     """Give each table's varying columns equal variances that sum to 1, in place."""
-    return {name: _standardize(table) for name, table in tables.items()}
-
-
-def _standardize(table: Floats) -> Columns:
-    mean = table.mean(axis=0, dtype=np.float64).astype(np.float32)
-    table -= mean
-    spread = np.sqrt(np.einsum("ij,ij->j", table, table) / len(table))
+    shift, square = np.zeros((2, features.shape[1]))
+    _add_moments(features, shift, square)
+    mean = (features[0] + shift).astype(np.float32)
+    spread = np.sqrt(np.maximum(square - shift**2, 0)).astype(np.float32)
     varies = spread > _RELATIVE_ROUNDING * np.abs(mean) + _ABSOLUTE_ROUNDING
-    unit = varies / np.sqrt(max(varies.sum(), 1), dtype=np.float32)
-    gain, limit = unit / np.where(varies, spread, 1), _LARGEST_SCORE * unit
-    table *= gain
-    table.clip(-limit, limit, out=table)
-    return {"mean": mean, "gain": gain, "limit": limit}
+    unit = varies.astype(np.float32)
+    for table in split_tables(unit[None], widths).values():
+        table /= math.sqrt(max(table.sum(), 1))
+    gain = unit / np.where(varies, spread, 1)
+    columns = {"mean": mean, "gain": gain, "limit": _LARGEST_SCORE * unit}
+    scale_columns(features, columns)
+    return columns
+
+
+@kernel
+def _add_moments(features: Floats, shift: Floats, square: Floats) -> None:
+    """Average the differences from the first row, and their squares, in one pass."""
+    per_row = 1 / len(features)
+    for row in range(1, len(features)):
+        for i in range(len(shift)):
+            difference = np.float64(features[row, i]) - features[0, i]
+            shift[i] += difference * per_row
+            square[i] += difference * difference * per_row
 
 
 def apply_shares(
-    tables: dict[str, Floats], scalings: dict[str, Columns], shares: dict[str, float]
-) -> Columns:
-    """Scale standardised tables in place; return what does the same to new rows."""
-    for name, scaling in scalings.items():
-        for values in (tables[name], scaling["gain"], scaling["limit"]):
-            values *= math.sqrt(shares[name])
-    return {
-        key: np.concatenate([scaling[key] for scaling in scalings.values()])
-        for key in _COLUMN_KEYS
-    }
+    features: Floats, columns: Columns, widths: dict[str, int], shares: dict[str, float]
+) -> None:
+    """Give standardised tables these variances, and their ``columns`` likewise."""
+    roots = np.sqrt([shares[name] for name in widths], dtype=np.float32)
+    for values in features, columns["gain"], columns["limit"]:
+        values *= roots.repeat(list(widths.values()))
 
 
 def scale_columns(features: Floats, columns: Columns) -> Floats:
     """Scale features in place, as those in ``fit`` were."""
-    _scale(features, *(read_only(columns[key]) for key in _COLUMN_KEYS))
+    _scale(features, *(read_only(columns[key]) for key in ("mean", "gain", "limit")))
     return features
 
 
