@@ -22,10 +22,8 @@ def validate_images(estimator: Any, X: Any, *, reset: bool) -> Floats:
         )
     is_turned = estimator.data_format == "channels_last" and array.ndim == 4
     if reset:
-        estimator._input_shape_, estimator._has_channels_last_ = (
-            array.shape[1:],
-            is_turned,
-        )
+        estimator._input_shape_ = array.shape[1:]
+        estimator._has_channels_last_ = is_turned
     if is_turned:
         array = np.moveaxis(array, -1, 1)
     elif reset and estimator.data_format is None and _looks_channels_last(array.shape):
