@@ -45,10 +45,11 @@ def rank_ids(cells: Any) -> tuple[Integers, Any]:
     codes, names = pd.factorize(cells, sort=True, size_hint=1024)
     if names.dtype.kind not in "OU":
         return codes, names
-    text = pd.Series([str(name).strip() for name in names.tolist()], dtype=object)
-    if text.is_unique and "" not in text.tolist():
+    text = np.array([str(name).strip() for name in names.tolist()], dtype=object)
+    are_distinct = len(set(text)) == len(text)
+    if are_distinct and "" not in text:
         return codes, names
-    spelled = pd.Series(names) if text.is_unique else text
+    spelled = pd.Series(names) if are_distinct else pd.Series(text, dtype=object)
     ranks, names = pd.factorize(_cells(spelled.mask(text == "")), sort=True)
     return np.append(ranks, -1)[codes], names
 

@@ -36,6 +36,11 @@ def as_labels(choice: Any) -> list[Hashable]:
     return list(choice) if isinstance(choice, list | tuple) else [choice]
 
 
+def as_parameter(labels: list[Hashable]) -> Any:
+    """Invert `as_labels`."""
+    return labels if len(labels) > 1 else next(iter(labels), None)
+
+
 def get_column(frame: pd.DataFrame, label: Hashable, parameter: str) -> pd.Series:
     """Return a column or a level of the index, or blame ``parameter``."""
     if label in frame.columns:

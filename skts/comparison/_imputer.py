@@ -114,9 +114,8 @@ class SktimeImputer(TableImputer):
         if self.origin_ is None:
             first = round(start / spacing) if pd.api.types.is_number(start) else 0
             return pd.RangeIndex(first, first + length)
-        if not isinstance(start, pd.Timestamp) or bool(start.tz) != bool(
-            self.origin_.tz
-        ):
+        is_date = isinstance(start, pd.Timestamp)
+        if not is_date or bool(start.tz) != bool(self.origin_.tz):
             raise ValueError(
                 f"The table in fit began at {self.origin_}, and this one begins at "
                 f"{start}. Both need dates, and both a time zone or neither."
@@ -124,9 +123,8 @@ class SktimeImputer(TableImputer):
         step = pd.Timedelta(seconds=spacing)
         start = self.origin_ + round((start - self.origin_) / step) * step
         # In UTC, since pandas 2 would take a step of a day for one on the local clock.
-        even = pd.date_range(
-            start.tz_convert(None) if start.tz else start, None, length, step
-        )
+        in_utc = start.tz_convert(None) if start.tz else start
+        even = pd.date_range(in_utc, periods=length, freq=step)
         return even.tz_localize("UTC").tz_convert(start.tz) if start.tz else even
 
     def _fill_series(self, series: pd.DataFrame, fitted: Any) -> NDArray[np.float64]:

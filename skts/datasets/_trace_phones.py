@@ -24,9 +24,8 @@ def draw_awake(
     latest = np.searchsorted(time, np.append(stays[1:, 0], time[-1]))
     for (start, end), limit in zip(stays, latest, strict=False):
         if rng.random() < share:
-            first = np.searchsorted(
-                time, start + rng.uniform(*_DOZING_SECONDS), "right"
-            )
+            last_fix = start + rng.uniform(*_DOZING_SECONDS)
+            first = np.searchsorted(time, last_fix, "right")
             left = along[np.searchsorted(time, end)]
             stop = np.searchsorted(along, left + rng.uniform(*_WAKING_METRES))
             is_awake[first : min(stop, limit)] = False

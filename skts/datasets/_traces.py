@@ -6,7 +6,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from skts._input.times import to_seconds
 from skts._utils.estimators import (
@@ -17,7 +16,7 @@ from skts._utils.estimators import (
     validate_params,
 )
 from skts._utils.memory import check_memory
-from skts._utils.types import Duration
+from skts._utils.types import Duration, Floats, Integers
 from skts.datasets._trace_cases import CASES, HOUR, Itinerary, Visit
 from skts.datasets._trace_phones import draw_awake, repeat_masts
 from skts.stays import unproject
@@ -26,6 +25,8 @@ Range = float | tuple[float, float]
 
 _START = pd.Timestamp("2024-05-06", tz="UTC")
 _SHORTEST_STAY = 1200.0
+_STAYS_A_DAY = (2, 6)
+_EVENNESS = 0.7  # under 1, so that a few stays take most of the time, as home does
 _TRIP_METRES = (800.0, 8000.0)
 _WILD_METRES = (1000.0, 10_000.0)
 _SILENCE_SECONDS = (0.5 * HOUR, 3.0 * HOUR)
@@ -176,11 +177,9 @@ def make_traces(
         stay, segment = _label(time, knots)
         lasts = knots[1::2] > knots[::2]
         spans = knots.reshape(-1, 2)[lasts]
-        is_awake = (
-            draw_awake(phone_rng, time, position, spans, sleep)
-            if sleep
-            else slice(None)
-        )
+        is_awake: Any = slice(None)
+        if sleep:
+            is_awake = draw_awake(phone_rng, time, position, spans, sleep)
         sigma = rng.uniform(np.min(noise), np.max(noise), len(knots))
         position += sigma[segment] * rng.normal(size=position.shape)
         wild = rng.random(len(time)) < outliers
@@ -211,9 +210,7 @@ def _tabulate(
             continue
         values = np.concatenate(parts, axis=-1)
         if name == "position" and coordinates == "degrees":
-            table["lat"], table["lon"] = unproject(
-                values, np.array(origin, dtype=float)
-            )
+            table["lat"], table["lon"] = unproject(values, np.array(origin, float))
         elif name == "position":
             table.update(zip(coordinates, values, strict=True))
         elif name in {"time", "start", "end"} and coordinates == "degrees":
@@ -224,15 +221,13 @@ def _tabulate(
     return pd.DataFrame(table, copy=False)
 
 
-def _draw_log_uniform(
-    rng: np.random.Generator, limits: Range, size: int
-) -> NDArray[np.float64]:
+def _draw_log_uniform(rng: np.random.Generator, limits: Range, size: int) -> Floats:
     return np.exp(rng.uniform(np.log(np.min(limits)), np.log(np.max(limits)), size))
 
 
 def _draw_steps(
     rng: np.random.Generator, size: int, metres: tuple[float, float], n_dimensions: int
-) -> NDArray[np.float64]:
+) -> Floats:
     directions = rng.normal(size=(n_dimensions, size))
     lengths = _draw_log_uniform(rng, metres, size)
     return directions * lengths / np.linalg.norm(directions, axis=0)
@@ -246,23 +241,20 @@ def _draw_itinerary(
     n_dimensions: int,
 ) -> Itinerary:
     if n_stays is None:
-        n_stays = int(
-            rng.integers(2, 7, size=max(round(seconds / (24 * HOUR)), 1)).sum()
-        )
+        n_days = max(round(seconds / (24 * HOUR)), 1)
+        n_stays = int(rng.integers(*_STAYS_A_DAY, size=n_days, endpoint=True).sum())
     steps = _draw_steps(rng, n_stays - 1, _TRIP_METRES, n_dimensions).T
     # Each trip has three legs, which swerve to either side of the direct line.
     legs = np.repeat(steps[:, None] / 3, 3, axis=1)
     if n_dimensions == 2:
         swerves = rng.uniform(-1, 1, (n_stays - 1, 3, 1))
-        legs += (
-            (swerves - swerves.mean(axis=1, keepdims=True)) * legs[..., ::-1] * [-1, 1]
-        )
+        swerves -= swerves.mean(axis=1, keepdims=True)
+        legs += swerves * legs[..., ::-1] * [-1, 1]
     speeds = _draw_log_uniform(rng, speed, n_stays - 1)[:, None]
     leg_seconds = np.ceil(np.linalg.norm(legs, axis=2) / speeds)
     spare = max(seconds - leg_seconds.sum() - n_stays * _SHORTEST_STAY, 0)
-    stay_seconds = _SHORTEST_STAY + np.floor(
-        spare * rng.dirichlet(np.full(n_stays, 0.7))
-    )
+    shares = rng.dirichlet(np.full(n_stays, _EVENNESS))
+    stay_seconds = _SHORTEST_STAY + np.floor(spare * shares)
 
     now, here = stay_seconds[0], np.zeros(n_dimensions)
     visits: list[Visit] = [(0.0, now, tuple(here))]
@@ -274,9 +266,7 @@ def _draw_itinerary(
     return Itinerary(visits)
 
 
-def _route(
-    visits: list[Visit], n_dimensions: int
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _route(visits: list[Visit], n_dimensions: int) -> tuple[Floats, Floats]:
     """Return the start and end of each visit in one array, and the place at each."""
     knots = np.array([visit[:2] for visit in visits], dtype=float).ravel()
     if len(knots) == 0 or not (np.diff(knots) >= 0).all():
@@ -292,12 +282,12 @@ def _route(
 
 def _draw_times(
     rng: np.random.Generator,
-    knots: NDArray[np.float64],
+    knots: Floats,
     step: float,
     repeats: float,
     fixed_silences: Sequence[tuple[float, float]],
     n_silences: int,
-) -> NDArray[np.float64]:
+) -> Floats:
     spans = knots.reshape(-1, 2)
     stays = spans[spans[:, 1] > spans[:, 0]]
     silences = list(fixed_silences)
@@ -316,9 +306,7 @@ def _draw_times(
     return np.repeat(time, 1 + (rng.random(len(time)) < repeats))
 
 
-def _label(
-    time: NDArray[np.float64], knots: NDArray[np.float64]
-) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+def _label(time: Floats, knots: Floats) -> tuple[Integers, Integers]:
     """Return each event's stay number or -1, and its stay or leg counted together."""
     starts, ends = knots[::2], knots[1::2]
     visit = np.searchsorted(starts, time, side="right") - 1

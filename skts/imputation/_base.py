@@ -10,7 +10,7 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from skts._input.lazy import no_rows, transform_series
-from skts._input.roles import as_labels, index_labels
+from skts._input.roles import as_labels, as_parameter, index_labels
 from skts._utils.saving import Estimator
 from skts.imputation._table._reading import view_table
 from skts.imputation._table._rows import Rows
@@ -64,10 +64,8 @@ class TableTransformer(OneToOneFeatureMixin, TransformerMixin, Estimator):
         raise NotImplementedError
 
     def _record_roles(self, rows: Rows) -> None:
-        self.time_column_, self.id_column_ = (
-            labels if len(labels) > 1 else (*labels, None)[0]
-            for labels in (rows.time_columns, rows.id_columns)
-        )
+        self.time_column_ = as_parameter(rows.time_columns)
+        self.id_column_ = as_parameter(rows.id_columns)
         self._date_order_ = rows.date_order
 
     def _recall_roles(self, frame: pd.DataFrame) -> tuple[Any, Any]:

@@ -56,9 +56,8 @@ class _Truth(NamedTuple):
         """Tell whether a column takes several values within any series."""
         column = self.table.readings[:, self.columns.index(label)]
         starts = [steps.start for steps in self.table.grid.series]
-        return bool(
-            (np.fmax.reduceat(column, starts) > np.fmin.reduceat(column, starts)).any()
-        )
+        low, high = np.fmin.reduceat(column, starts), np.fmax.reduceat(column, starts)
+        return bool((high > low).any())
 
 
 @validate_params(_GAP_CONSTRAINTS, prefer_skip_nested_validation=True)
@@ -108,14 +107,10 @@ def hide_gaps(
     >>> int(np.isnan(X_hidden).sum()), int((hidden == "points").sum())
     (20, 20)
     """
-    parser = ReadingCleaner(
-        columns=columns, time_column=time_column, id_column=id_column
-    )
-    frame = view_table(X)
-    truth = _read_truth(frame, parser)
-    codes = _choose_cells(
-        truth, truth.columns, pattern, fraction, draw_seed(random_state)
-    )
+    roles = {"columns": columns, "time_column": time_column, "id_column": id_column}
+    frame, seed = view_table(X), draw_seed(random_state)
+    truth = _read_truth(frame, ReadingCleaner(**roles))
+    codes = _choose_cells(truth, truth.columns, pattern, fraction, seed)
     hidden = np.zeros(frame.shape, dtype=np.int8)
     hidden[:, frame.columns.get_indexer(truth.columns)] = codes
     return _blank(X, frame, truth.columns, codes), write_cells(X, hidden, _NAMES)
@@ -283,10 +278,8 @@ def _score(
 
 
 def _limits_gaps(step: Any) -> bool:
-    return (
-        isinstance(step, TableTransformer)
-        and getattr(step, "max_gap", None) is not None
-    )
+    is_ours = isinstance(step, TableTransformer)
+    return is_ours and getattr(step, "max_gap", None) is not None
 
 
 def _parser(steps: list[Any], roles: dict[str, Any]) -> ReadingCleaner:

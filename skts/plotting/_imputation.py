@@ -90,16 +90,8 @@ def plot_filled(
     ax.plot(x, seen, ".-", color="C0", lw=1.4, ms=3, markevery=alone, label="readings")
     if interval is not None:
         lower, upper = (grid.spread(read_numbers(pick(bound))) for bound in interval)
-        ax.fill_between(
-            x,
-            lower,
-            upper,
-            where=joined,
-            color="C1",
-            alpha=0.25,
-            lw=0,
-            label="interval",
-        )
+        band: dict[str, Any] = {"color": "C1", "alpha": 0.25, "lw": 0}
+        ax.fill_between(x, lower, upper, where=joined, label="interval", **band)
     if flags is not None:
         marks = pick(flags)
         if pd.api.types.is_bool_dtype(marks):
@@ -156,12 +148,8 @@ def plot_gaps(
     elapsed = np.append(0, np.cumsum(grid.weights))
     n_times = round(elapsed[-1])
     edges = np.linspace(0, n_times, min(n_times, _MOST_PIXELS) + 1).round()
-    lost = np.array(
-        [
-            np.interp(edges, elapsed, np.append(0, np.cumsum(grid.weights * gaps)))
-            for gaps in missing.T
-        ]
-    )
+    totals = (np.append(0, np.cumsum(grid.weights * gaps)) for gaps in missing.T)
+    lost = np.array([np.interp(edges, elapsed, total) for total in totals])
     x = edges
     if _has_dates(grid):
         days, whole = _positions(grid), np.append(grid.weights == 1, True)
@@ -170,18 +158,10 @@ def plot_gaps(
 
     size = (9, 1 + 0.25 * len(labels))
     ax = ax or plt.subplots(figsize=size, layout="constrained")[1]
-    ax.pcolormesh(
-        x,
-        np.arange(len(labels) + 1) - 0.5,
-        np.diff(lost) / np.diff(edges),
-        cmap="Greys",
-        vmin=0,
-        vmax=1,
-        rasterized=True,
-    )
-    names = [
-        f"{a} ({b:.0%})" for a, b in zip(labels, lost[:, -1] / n_times, strict=True)
-    ]
+    y, shades = np.arange(len(labels) + 1) - 0.5, np.diff(lost) / np.diff(edges)
+    ax.pcolormesh(x, y, shades, cmap="Greys", vmin=0, vmax=1, rasterized=True)
+    shares = zip(labels, lost[:, -1] / n_times, strict=True)
+    names = [f"{label} ({share:.0%})" for label, share in shares]
     ax.set_yticks(range(len(labels)), names, parse_math=False)
     ax.set_ylim(len(labels) - 0.5, -0.5)
     _label_time(ax, grid)

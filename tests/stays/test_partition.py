@@ -73,7 +73,7 @@ def test_no_partition_is_cheaper(seed, n, n_dimensions):
     events = Events(time, position, np.arange(n) > 0)
     cuts = [0, *(np.flatnonzero(np.diff(time)) + 1), n]
 
-    found = model.find_places(events, allowed_cuts(events, RULES), RULES)
+    found = model.partition_places(events, allowed_cuts(events, RULES), RULES)
     cost = cost_function(time, position, cuts)
     least = min(map(cost, every_partition(cuts)))
     assert (found[0, 0], found[-1, 1]) == (0, n)
@@ -86,4 +86,4 @@ def test_long_rest_needs_few_cuts():
     events = Events(np.arange(n) * 10.0, position, np.arange(n) > 0)
     cuts = allowed_cuts(events, RULES)
     assert len(cuts) < 100
-    assert model.find_places(events, cuts, RULES).tolist() == [[0, n]]
+    assert model.partition_places(events, cuts, RULES).tolist() == [[0, n]]

@@ -6,6 +6,8 @@ from typing import NoReturn
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 from skts._input.numbers import quote
 from skts._utils.types import Flags, Floats, Integers
@@ -104,9 +106,6 @@ def _share_offset(text: pd.Series, offset: str | None) -> bool:
 
 def _extract(text: pd.Series, pattern: str) -> pd.DataFrame:
     """Do what ``str.extract`` does, ten times as fast."""
-    import pyarrow as pa
-    import pyarrow.compute as pc
-
     groups = pc.extract_regex(pa.array(text), pattern)
     names = [field.name for field in groups.type]
     columns = map(pd.arrays.ArrowExtensionArray, groups.flatten())
@@ -124,9 +123,8 @@ def clock_of(text: pd.Series, parts: pd.DataFrame) -> Floats:
         for name, blank in [("hour", np.nan), ("minute", 0), ("second", 0)]
     )
     if (has_half := parts["half"].notna().to_numpy()).any():
-        is_pm = (
-            parts["half"].str.lower().str.startswith("p").to_numpy(bool, na_value=False)
-        )
+        half = parts["half"].str.lower()
+        is_pm = half.str.startswith("p").to_numpy(bool, na_value=False)
         hour = np.where(has_half, hour % 12 + 12 * is_pm, hour)
     _refuse_any(text, (hour > 24) | (minute > 59) | (second > 61), "are no time of day")
     return 3600 * hour + 60 * minute + second
@@ -154,12 +152,8 @@ def _read_dates(
     if len(valid) > 1:
         clock = pd.Series(seconds[codes >= 0]).groupby(codes[codes >= 0])
         first, last = clock.min().to_numpy(), clock.max().to_numpy()
-        scores = {
-            order: _continuity(days, first, last) for order, days in valid.items()
-        }
-        valid = {
-            o: days for o, days in valid.items() if scores[o] == max(scores.values())
-        }
+        scores = {o: _continuity(days, first, last) for o, days in valid.items()}
+        valid = {o: valid[o] for o in valid if scores[o] == max(scores.values())}
     order, *rivals = valid
     # A short year is written first too seldom to raise a doubt.
     if "mdy" in rivals and not valid[order].equals(valid["mdy"]):

@@ -26,10 +26,8 @@ def as_dates(numbers: pd.Series, low: float, high: float) -> pd.Series | None:
     if _SPREADSHEET_DAYS[0] < low <= high < _SPREADSHEET_DAYS[1]:
         return _from_spreadsheet(numbers)
     digits = f"{low:.0f}"
-    if (
-        len(digits) not in _COMPACT
-        or not "1900" <= digits[:4] <= f"{high:.0f}" < "2100"
-    ):
+    is_modern = "1900" <= digits[:4] <= f"{high:.0f}" < "2100"
+    if len(digits) not in _COMPACT or not is_modern:
         return None
     for some in numbers.iloc[:_SAMPLE], numbers:  # most numbers fail at once
         if (some % 1 > 0).any():

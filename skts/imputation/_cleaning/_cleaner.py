@@ -68,7 +68,8 @@ class ReadingCleaner(TableTransformer):
     markers : "auto" or None, default="auto"
         Whether to find markers from the data: values that lie far outside the
         rest of their series, with nothing in between, and that have a marker's
-        form or repeat exactly; and directions beyond 360 degrees.
+        form or repeat exactly; and directions beyond 360 degrees. ``fit`` refuses
+        a value that may as well be a state, which a column keeps returning to.
     replace : dict, optional
         The number that some text stands for, such as ``{"NR": 0}`` for no rain,
         or such a dict for each column.
@@ -278,9 +279,8 @@ class ReadingCleaner(TableTransformer):
         else:
             names = np.arange(len(indicators)) + frame.shape[1]
         kind = float if isinstance(result, np.ndarray) else bool
-        return with_columns(
-            result, dict(zip(names, np.array(indicators, kind), strict=True))
-        )
+        columns = zip(names, np.array(indicators, kind), strict=True)
+        return with_columns(result, dict(columns))
 
     def flags(self, X: Any) -> Any:
         """Return each cell's status.
@@ -345,11 +345,8 @@ class ReadingCleaner(TableTransformer):
             for label in self.columns_
         }
         # Whose and when each row is takes time to find out, and seldom matters.
-        stations: list[tuple[list[Profile], Any]] = [
-            (self._profiles_[None], slice(None))
-        ]
-        is_stack = len(self._profiles_.keys() - {None}) > 1
-        whole = stations
+        whole: list[tuple[list[Profile], Any]] = [(self._profiles_[None], slice(None))]
+        stations, is_stack = whole, len(self._profiles_.keys() - {None}) > 1
         if is_stack or find_runs or self._doubted(cells, *whole[0]):
             rows = self._read_rows(frame, *self._recall_roles(frame), self._date_order_)
             rows = rows.split({k: numbers for k, (_, numbers) in cells.items()})
@@ -394,9 +391,8 @@ class ReadingCleaner(TableTransformer):
         flags = _FLAG_OF_KIND.take(kinds)
         is_valid = flags == _VALID
         if find_runs:
-            stuck = find_stuck(
-                numbers[is_valid], profile["longest"], profile["resting"]
-            )[0]
+            usual = profile["longest"], profile["resting"]
+            stuck = find_stuck(numbers[is_valid], *usual)[0]
             flags[np.flatnonzero(is_valid)[stuck]] = _STUCK
         outlier = is_valid & ((numbers < lowest) | (numbers > profile["highest"]))
         if outlier.any():

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from skts._input.ids import join_ids, rank_ids
 from skts._input.mixing import ROWS_PER_SERIES, spare_columns
 from skts._input.roles import as_labels, get_column, index_labels, words
-from skts._input.times import find_time, read_times, time_roles
+from skts._input.times import Times, find_time, read_times, time_roles
 from skts._utils.types import Floats, Integers
 from skts.imputation._table._mixed import SortedRows
 
@@ -132,16 +132,11 @@ def read_rows(
     ids = [] if id_column is None else list(dict.fromkeys([*ids, *levels]))
 
     times, clock = None, np.arange(len(frame), dtype=float)
-    read = None
     with contextlib.suppress(*[] if needs_times else [ValueError]):
         if time_columns:
             read = read_times(frame, time_columns, date_order=date_order)
-    if read is not None:
-        times, date_order = read.dates(), read.date_order or date_order
-        if times is None:
-            is_elapsed = read.values.dtype.kind == "m"
-            times = pd.Index(read.seconds() if is_elapsed else read.values, dtype=float)
-        clock = elapsed(times, times.min())
+            times, date_order = _as_index(read), read.date_order or date_order
+            clock = elapsed(times, times.min())
     return Rows(frame, time_columns, ids, id_column is None, date_order, times, clock)
 
 
@@ -151,6 +146,13 @@ def elapsed(times: pd.Index, origin: Any) -> NDArray[np.float64]:
         instants = times.to_numpy(f"M8[{times.unit}]")  # in UTC, if they have a zone
         return (instants - origin.to_datetime64()) / np.timedelta64(1, "s")
     return times.to_numpy() - origin
+
+
+def _as_index(times: Times) -> pd.Index:
+    if (dates := times.dates()) is not None:
+        return dates
+    is_elapsed = times.values.dtype.kind == "m"
+    return pd.Index(times.seconds() if is_elapsed else times.values, dtype=float)
 
 
 def _find_time_and_levels(
@@ -197,10 +199,8 @@ def _rank_stations(column: pd.Series, clock: Floats) -> tuple[Integers, Any]:
     for k in np.argsort(-counts) if seen.dtype.kind not in "iufb" else []:
         # A rare "NORTH" is "North", unless the two are logged at the same time.
         other = usual.setdefault(words(names[k]), k)
-        if (
-            counts[k] < _SLIPS * counts[other]
-            and not np.isin(clock[codes == k], clock[codes == other]).any()
-        ):
+        is_rare = counts[k] < _SLIPS * counts[other]
+        if is_rare and not np.isin(clock[codes == k], clock[codes == other]).any():
             names[k] = names[other]
     ranks, distinct = pd.factorize(pd.Series([*names, None], dtype=object), sort=True)
     codes = ranks[codes] % (len(distinct) + 1)

@@ -17,7 +17,7 @@ _FEWEST_HOURS = 3.0  # less is an evening out, or an errand
 _LEAST_WORK = 1 / 6  # of the working hours in stays: a day a week, but not a daily gym
 
 
-def find_roles(
+def find_home_and_work(
     stays: Intervals,
     place: Integers,
     trace: Integers,

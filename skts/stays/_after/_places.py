@@ -13,7 +13,7 @@ from skts._input.ids import TEXT, read_ids
 from skts._input.times import SECONDS_PER_UNIT
 from skts._utils.estimators import Interval, StrOptions, validate_params
 from skts.stays._after._clustering import cluster_visits, mean_by
-from skts.stays._after._home_and_work import find_roles
+from skts.stays._after._home_and_work import find_home_and_work
 from skts.stays._traces._intervals import find_centres, read_intervals
 from skts.stays._traces._positions import (
     ANGLES,
@@ -116,7 +116,7 @@ def find_places(
         **dict(zip(coordinates, centres, strict=True)),
         "visits": n_visits,
         "duration": duration,
-        "role": pd.array(find_roles(visits, place, owner, longitude, tz), TEXT),
+        "role": pd.array(find_home_and_work(visits, place, owner, longitude, tz), TEXT),
     }
     if foreign_frame(stays) is None:
         return frame.assign(place=number[place]), like(stays, places)

@@ -62,22 +62,16 @@ def cut_boxes(events: Events, rules: Rules) -> Boxes:
 
     # A bin's events form a chain in order of time, which starts at its head.
     following, size = np.full(n_events, -1), np.zeros(n_events, dtype=np.intp)
-    _chain(
-        cell,
-        stretches,
-        np.empty(2 * np.diff(stretches).max() + 1, np.intp),
-        following,
-        size,
-    )
+    table = np.empty(2 * np.diff(stretches).max() + 1, dtype=np.intp)
+    _chain(cell, stretches, table, following, size)
     heads = np.flatnonzero(size)
     heads = heads[np.argsort(-size[heads], kind="stable")]
 
     boxes = Boxes.empty(n_events // 2 + 2, n_dimensions)
     is_free = np.ones(n_events, dtype=bool)
     unclaimed = events._replace(joined=events.joined.copy())
-    n_boxes = _claim(
-        unclaimed, heads, following, rules, is_free, boxes, np.empty(n_dimensions)
-    )
+    scratch = np.empty(n_dimensions)
+    n_boxes = _claim(unclaimed, heads, following, rules, is_free, boxes, scratch)
     return boxes.select(np.argsort(boxes.first[:n_boxes]))
 
 

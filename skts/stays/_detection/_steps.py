@@ -88,15 +88,8 @@ def detect_stays(
     n_seen, n_real, n_events = (a[:, 1] - a[:, 0] for a in (spans, real, rows))
     is_edited = (n_seen != n_events) | (n_real != n_seen - 1) | (len(kept.moved) > 0)
     enough = n_events >= rules.min_points
-    return Found(
-        rows[enough],
-        start[enough],
-        end[enough],
-        seen,
-        spans[enough],
-        kept,
-        is_edited[enough],
-    )
+    rows, start, end, spans = rows[enough], start[enough], end[enough], spans[enough]
+    return Found(rows, start, end, seen, spans, kept, is_edited[enough])
 
 
 def _set_aside(batch: Batch, rules: Rules, despike: bool) -> Selection:

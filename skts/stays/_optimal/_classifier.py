@@ -5,7 +5,7 @@ import numpy as np
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes, measure_boxes
 from skts.stays._optimal._cuts import allowed_cuts
-from skts.stays._optimal._partition import find_places
+from skts.stays._optimal._partition import partition_places
 from skts.stays._summary import Columns, Stays
 from skts.stays._traces._events import Events, Rules
 from skts.stays._traces._reading import Traces
@@ -48,7 +48,7 @@ class OptimalStayClassifier(BaseStayClassifier):
     """
 
     def _propose(self, events: Events, rules: Rules) -> Boxes:
-        places = find_places(events, allowed_cuts(events, rules), rules)
+        places = partition_places(events, allowed_cuts(events, rules), rules)
         places = places[places[:, 1] - places[:, 0] > 1]
         return measure_boxes(events, places, rules.radius)
 

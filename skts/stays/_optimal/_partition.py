@@ -42,7 +42,7 @@ class _Sums(NamedTuple):
     tx: Floats
 
 
-def find_places(events: Events, cuts: Integers, rules: Rules) -> Integers:
+def partition_places(events: Events, cuts: Integers, rules: Rules) -> Integers:
     """Return a ``(first, stop)`` row for each place of the cheapest partition."""
     n_cuts, n_dimensions = len(cuts), events.position.shape[1]
     sums = _Sums(*np.zeros((3, n_cuts)), *np.zeros((2, n_cuts, n_dimensions)))

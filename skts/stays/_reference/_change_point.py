@@ -15,9 +15,7 @@ from skts._utils.extras import import_extra
 from skts._utils.types import Flags, Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
-from skts.stays._reference._steps import (
-    propose_on_steps,
-)
+from skts.stays._reference._steps import propose_on_steps
 from skts.stays._traces._events import Events, Rules
 
 _BLOCK = 4096  # steps: most detectors take quadratic time where nothing changes
@@ -132,10 +130,8 @@ class ChangePointStayClassifier(BaseStayClassifier):
         for start in range(0, len(time), _BLOCK):
             first = max(start - _MARGIN, 0)
             seen = slice(first, start + _BLOCK + _MARGIN)
-            found = (
-                first + int(step) for step in self._detect(time[seen], position[seen])
-            )
-            changes += [step for step in found if start <= step < start + _BLOCK]
+            found = first + np.array(self._detect(time[seen], position[seen]), int)
+            changes += found[(found >= start) & (found < start + _BLOCK)].tolist()
         return still_pieces(time, position, changes)
 
     def _detect(self, time: Floats, position: Floats) -> Sequence[int]:

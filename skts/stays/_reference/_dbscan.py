@@ -1,6 +1,7 @@
 """Stays as dense clusters in time and space."""
 
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any, ClassVar
 
@@ -82,7 +83,4 @@ class DBSCANStayClassifier(BaseStayClassifier):
     }
 
     def _propose(self, events: Events, rules: Rules) -> Boxes:
-        return propose_on_steps(events, rules, self._find_spans)
-
-    def _find_spans(self, time: Floats, position: Floats) -> Integers:
-        return dbscan_spans(time, position, self.eps)
+        return propose_on_steps(events, rules, partial(dbscan_spans, eps=self.eps))

@@ -12,13 +12,13 @@ from skts._utils.estimators import COUNT, TRAINING_CONSTRAINTS, draw_seed
 from skts._utils.types import Flags, Floats, Integers
 from skts.stays._base import BaseStayClassifier
 from skts.stays._boxes._moves import Boxes
-from skts.stays._reference._lessons import Lesson, draw_lesson
 from skts.stays._reference._steps import (
     Steps,
     linked_runs,
     propose_on_steps,
     split_into_steps,
 )
+from skts.stays._reference._training_traces import TrainingTrace, draw_training_trace
 from skts.stays._traces._events import Events, Rules
 
 _SIDES = (1, 2, 4, 8)  # how many steps are averaged before and after a step
@@ -26,8 +26,10 @@ _N_FEATURES = 3 + 3 * len(_SIDES)
 _DILATIONS = (1, 2, 4, 8)
 _REACH = sum(_DILATIONS)  # how many steps the trunk sees either way
 _WINDOW = 128
+# In radii: about the noise, a jump between two stays, and as far as any flight.
+_FINE_STEP, _LONG_JUMP, _LONG_WAY = 0.25, 3, 30
 _MOST_STEPS_AT_ONCE = 2**14
-_N_LESSONS = 1000
+_N_TRAINING_TRACES = 1000
 
 
 def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
@@ -41,14 +43,13 @@ def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
     offsets = []
     for side in _SIDES:
         before = mean(np.maximum(index - side, 0), np.maximum(index, 1))
-        after = mean(
-            np.minimum(index + 1, index[-1]), np.minimum(index + 1 + side, len(time))
-        )
+        stop = np.minimum(index + 1 + side, len(time))
+        after = mean(np.minimum(index + 1, index[-1]), stop)
         offsets += [position - before, position - after, after - before]
     gaps = np.diff(time, prepend=time[0], append=time[-1])
     sizes = np.vstack([np.linalg.norm(offsets, axis=2), gaps[:-1], gaps[1:]])
-    # Capped, so that a flight looks like any other long way.
-    features = np.vstack([np.log1p(4 * np.minimum(sizes, 30)), np.ones(len(time))])
+    scaled = np.log1p(sizes.clip(max=_LONG_WAY) / _FINE_STEP)
+    features = np.vstack([scaled, np.ones(len(time))])
     return features.T.astype(np.float32)
 
 
@@ -70,14 +71,16 @@ def build_network(keras: Any, *, n_filters: int, n_outputs: int) -> Any:
     return keras.Model(inputs, dense(n_outputs)(dense(n_filters, "relu")(hidden)))
 
 
-def as_lesson(steps: Steps, labels: Flags) -> Lesson:
+def as_training_trace(steps: Steps, labels: Flags) -> TrainingTrace:
     """Turn the labels of events into stays among their steps."""
     time, position, bounds = steps
     share = np.add.reduceat(labels[: bounds[-1]], bounds[:-1], dtype=float)
     is_stay = share >= np.diff(bounds) / 2
     # Two labels cannot tell stays that touch apart, but a long jump can.
-    is_near = np.linalg.norm(np.diff(position, axis=0), axis=1) < 3
-    return Lesson(time, position, linked_runs(is_stay[:-1] & is_stay[1:] & is_near))
+    is_near = np.linalg.norm(np.diff(position, axis=0), axis=1) < _LONG_JUMP
+    return TrainingTrace(
+        time, position, linked_runs(is_stay[:-1] & is_stay[1:] & is_near)
+    )
 
 
 def _pad(steps: NDArray[Any]) -> NDArray[Any]:
@@ -122,14 +125,16 @@ class BaseNetworkClassifier(BaseStayClassifier):
     def _learn(self, labelled: Iterator[tuple[Events, Flags]]) -> None:
         seed, rules = draw_seed(self.random_state), self._rules()
         rng = np.random.default_rng(seed)
-        lessons = [
-            as_lesson(steps, is_stay)
+        traces = [
+            as_training_trace(steps, is_stay)
             for events, is_stay in labelled
             for steps in split_into_steps(events, rules)
-        ] or [draw_lesson(rng) for _ in range(min(_N_LESSONS, self.steps))]
+        ] or [
+            draw_training_trace(rng) for _ in range(min(_N_TRAINING_TRACES, self.steps))
+        ]
         self.weights_, self.loss_curve_ = train(
             self._network(int(self.n_filters)),
-            self._batches(lessons, rng),
+            self._batches(traces, rng),
             steps=self.steps,
             loss=type(self)._loss,
             optimizer=Optimizer(self.learning_rate, decay_steps=self.steps),
@@ -138,13 +143,11 @@ class BaseNetworkClassifier(BaseStayClassifier):
         )
 
     def _batches(
-        self, lessons: list[Lesson], rng: np.random.Generator
+        self, traces: list[TrainingTrace], rng: np.random.Generator
     ) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
-        """Yield random windows of the lessons, laid end to end with blanks between."""
-        features = np.vstack([_pad(describe_steps(*one[:2])) for one in lessons])
-        targets = np.vstack(
-            [_pad(self._targets(one.spans, len(one.time))) for one in lessons]
-        )
+        """Yield random windows of the traces, laid end to end with blanks between."""
+        features = np.vstack([_pad(describe_steps(*one[:2])) for one in traces])
+        targets = np.vstack([_pad(self._targets(s, len(t))) for t, _, s in traces])
         while True:
             starts = rng.integers(len(features), size=(self.batch_size, 1))
             rows = (starts + np.arange(_WINDOW)) % len(features)

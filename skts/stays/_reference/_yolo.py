@@ -112,9 +112,7 @@ class YOLOStayClassifier(BaseNetworkClassifier):
         targets = np.zeros((n_steps, 3))
         for first, stop in spans:
             back = np.minimum(np.arange(stop - first) / _REACH, 1)
-            targets[first:stop] = np.column_stack(
-                [np.ones(len(back)), back, back[::-1]]
-            )
+            targets[first:stop] = np.c_[np.ones(len(back)), back, back[::-1]]
         return targets
 
     def _decode(self, outputs: NDArray[np.float32]) -> Integers:

@@ -10,7 +10,7 @@ from skts._input.roles import get_column
 from skts._input.times import Times, to_seconds
 from skts._utils.types import Duration, Floats, Integers
 from skts.stays._scoring._events import ratio
-from skts.stays._traces._intervals import read_intervals
+from skts.stays._traces._intervals import Intervals, read_intervals
 
 DIARY_METRICS = ("precision", "recall", "f1", "stay_time", "pure_time")
 
@@ -70,12 +70,11 @@ def score_stay_times(
 
 def read_diary(
     diary: Any, ids: list[Any], id_column: Any, time_unit: str | None
-) -> Any:
+) -> Intervals:
     """Read true stays, by the found stays' own ``ids`` if it has those columns."""
     names = getattr(diary, "column_names", getattr(diary, "columns", ()))
-    return read_intervals(
-        diary, ids if ids and {*ids} <= {*names} else id_column, time_unit
-    )
+    has_ids = ids and {*ids} <= {*names}
+    return read_intervals(diary, ids if has_ids else id_column, time_unit)
 
 
 def check_clocks(true: Times, found: Times) -> None:

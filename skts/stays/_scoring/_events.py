@@ -82,18 +82,14 @@ def score_stays(
         "right_count": cells.select(is_right),
         "wrong_count": cells.select(~is_right),
     }
-    scores = {
-        name: score_cells(part) for name, part in parts.items() if len(part.trace)
-    }
+    scores = {k: score_cells(part) for k, part in parts.items() if len(part.trace)}
     return pd.DataFrame(scores).reindex(columns=list(parts))
 
 
 def tabulate_events(true: Any, predicted: Any, ids: Any, times: Any) -> Cells:
     """Cross true stay numbers with predicted ones; ids are numbers, times seconds."""
     given = {"true": true, "predicted": predicted, "ids": ids, "times": times}
-    lengths = {
-        name: len(values) for name, values in given.items() if values is not None
-    }
+    lengths = {name: len(x) for name, x in given.items() if x is not None}
     if len(set(lengths.values())) > 1 or lengths["true"] == 0:
         raise ValueError(f"Expected equal lengths, other than 0. Got {lengths}.")
     n_events = lengths["true"]
@@ -129,10 +125,8 @@ def _has_right_count(cells: Cells) -> Flags:
 def score_cells(cells: Cells) -> pd.Series:
     """Return each of the `METRICS`."""
     true, predicted, counts = cells.true >= 0, cells.predicted >= 0, cells.n_events
-    n_stays, n_travels = (
-        counts[true & predicted].sum(),
-        counts[~true & ~predicted].sum(),
-    )
+    n_stays = counts[true & predicted].sum()
+    n_travels = counts[~true & ~predicted].sum()
     n_wrong = counts.sum() - n_stays - n_travels
     shared = cells.select(true & predicted)
     segments = {}

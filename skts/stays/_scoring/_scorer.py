@@ -72,10 +72,8 @@ def make_stay_scorer(
         metrics, default, truth = METRICS, "count_match", {"stay_column": stay_column}
     else:
         metrics, default = DIARY_METRICS, "f1"
-        truth = {
-            "diary": diary,
-            "min_duration": to_seconds(min_duration, "min_duration"),
-        }
+        seconds = to_seconds(min_duration, "min_duration")
+        truth = {"diary": diary, "min_duration": seconds}
     arguments = {"metric": metric or default, **truth}
     if arguments["metric"] not in metrics:
         raise ValueError(f"metric must be one of {metrics}. Got {metric!r} instead.")
@@ -108,10 +106,8 @@ def _score(
     ids, labels = as_labels(roles.id_column), as_labels(roles.time_column)
     times = read_times(events, labels, roles.time_unit, roles.date_order)
     if diary is None:
-        trace, predicted = (
-            read_ids(events, ids).by_row(),
-            classifier.label_stays(events),
-        )
+        trace = read_ids(events, ids).by_row()
+        predicted = classifier.label_stays(events)
         cells = tabulate_events(given[stay_column], predicted, trace, times.seconds())
         return float(score_cells(cells)[metric])
 

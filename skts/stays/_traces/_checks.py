@@ -26,10 +26,8 @@ _NEAR_ZERO = 0.07  # degrees; as radians too, this is open sea
 
 def check_ids(traces: Traces, given: Roles, fewest_rows: int = 3) -> None:
     """Raise if the column that was taken for the id only numbers the rows."""
-    if (
-        given.id_column == "auto"
-        and len(traces.codes) == len(traces.times) >= fewest_rows
-    ):
+    n_rows = len(traces.times)
+    if given.id_column == "auto" and len(traces.codes) == n_rows >= fewest_rows:
         raise ValueError(
             f"Column {traces.roles.id_column!r} differs on every row, so it does not "
             "name traces. Set id_column to the column that does, or to None for a "
@@ -46,11 +44,8 @@ def check_batch(traces: Traces, batch: Batch, given: Roles, rules: Rules) -> Non
             is_angles = traces.roles.units in ANGLES
             (_check_degrees if is_angles else _check_metres)(traces, batch, rules)
         is_open = given.time_unit is None and not is_unnamed(traces.frame)
-        if (
-            is_open
-            and traces.roles.time_unit == "s"
-            and traces.ticks[0] < UNIX_SECONDS[0]
-        ):
+        is_elapsed = traces.ticks[0] < UNIX_SECONDS[0]
+        if is_open and is_elapsed and traces.roles.time_unit == "s":
             _check_seconds(traces, batch, rules)
     if given.id_column == "auto":
         check_mixing(traces, batch, rules)

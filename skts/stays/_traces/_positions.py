@@ -93,19 +93,20 @@ def read_coordinates(
     coordinates, has_blanks = {}, False
     for name, column, (floor, ceiling) in zip(names, columns, ranges, strict=False):
         values = read_numbers(column)
-        coordinates[name] = values = (
-            np.degrees(values) if units == "radians" else values
-        )
+        values = np.degrees(values) if units == "radians" else values
+        coordinates[name] = values
         low, high = values.min(initial=0), values.max(initial=0)
         if np.isnan(low):
             low, high, has_blanks = np.fmin.reduce(values), np.fmax.reduce(values), True
         if low < floor or high > ceiling:
             row = ((values < floor) | (values > ceiling)).argmax()
-            advice = " Are latitude and longitude swapped?" * (ceiling == 90)
+            may_be_swapped = name == "lat" and abs(values[row]) <= 360
+            advice = " Are latitude and longitude swapped?" * may_be_swapped
             raise ValueError(
                 f"Column {column.name!r} holds {values[row]:g} in row "
                 f"{column.index[row]}, outside the range from {floor:g} to {ceiling:g}."
-                f"{advice} Mark an unknown position with NaN."
+                f"{advice} Convert other notations to decimals, and mark an unknown "
+                "position with NaN."
             )
     return coordinates, has_blanks
 

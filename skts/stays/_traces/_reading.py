@@ -160,9 +160,8 @@ def read_roles(frame: pd.DataFrame, roles: Roles) -> Traces:
     """Read the columns that have been found."""
     labels = as_labels(roles.time_column)
     times = read_times(frame, labels, roles.time_unit, roles.date_order)
-    coordinates, has_blanks = read_coordinates(
-        frame, roles.position_columns, roles.units
-    )
+    axes = roles.position_columns
+    coordinates, has_blanks = read_coordinates(frame, axes, roles.units)
     ids = read_ids(frame, as_labels(roles.id_column))
     check_clock_changes(times, ids.of)
     ticks, per_second = times.ticks()

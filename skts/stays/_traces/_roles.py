@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 import pandas as pd
 
 from skts._input.frames import is_unnamed
-from skts._input.roles import as_labels, list_columns, recognise, words
+from skts._input.roles import as_labels, as_parameter, list_columns, recognise, words
 from skts._input.times import find_time
 from skts.stays._traces._positions import find_position
 
@@ -51,25 +51,22 @@ def find_roles(frame: pd.DataFrame, classifier: Any) -> Roles:
     """Follow the parameters, else the columns that ``fit`` chose, else usual names."""
     given, fitted = Roles.of(classifier), Roles.of(classifier, "_")
     present = {*frame.columns.tolist(), *filter(None, frame.index.names)}
-    time, position, ids, accuracy = (
-        old
-        if new == "auto" and as_labels(old) and {*as_labels(old)} <= present
-        else new
-        for new, old in zip(given[:4], fitted[:4], strict=True)
-    )
+
+    def choose(parameter: Any, found: Any) -> Any:
+        is_still_there = as_labels(found) and {*as_labels(found)} <= present
+        return found if parameter == "auto" and is_still_there else parameter
+
+    time, position, ids, accuracy = map(choose, given[:4], fitted[:4])
     if is_unnamed(frame) and frame.shape[1] + (frame.index.dtype.kind in "Mm") < 2:
         raise ValueError("X has 1 feature(s), but needs a time and a position.")
     ids = find_ids(frame, ids)
     time = _find_time(frame, time, ids)
     if accuracy == "auto":
         accuracy = recognise(frame, _ACCURACY_NAMES, "accuracy_column")
-    position, units = find_position(
-        frame, position, given.units, [*time, *ids, accuracy]
-    )
-    time, ids = _as_parameter(time), _as_parameter(ids)
-    return Roles(
-        time, position, ids, accuracy, given.time_unit, units, fitted.date_order
-    )
+    taken = [*time, *ids, accuracy]
+    position, units = find_position(frame, position, given.units, taken)
+    columns = as_parameter(time), position, as_parameter(ids), accuracy
+    return Roles(*columns, given.time_unit, units, fitted.date_order)
 
 
 def find_ids(frame: pd.DataFrame, id_column: Any) -> list[Hashable]:
@@ -101,7 +98,3 @@ def _find_time(
 
 def _named(frame: pd.DataFrame, names: Collection[str]) -> list[Hashable]:
     return [label for label in frame.columns.tolist() if words(label) in names]
-
-
-def _as_parameter(labels: list[Hashable]) -> Any:
-    return labels if len(labels) > 1 else next(iter(labels), None)

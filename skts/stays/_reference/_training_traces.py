@@ -16,7 +16,7 @@ from skts.stays._traces._events import Rules
 _UNIT_RULES = Rules(min_duration=1.0, radius=1.0, min_points=2, max_gap=np.inf)
 
 
-class Lesson(NamedTuple):
+class TrainingTrace(NamedTuple):
     """The steps of a trace, and ``(first, stop)`` for each of its true stays."""
 
     time: Floats
@@ -24,7 +24,7 @@ class Lesson(NamedTuple):
     spans: Integers
 
 
-def draw_lesson(rng: np.random.Generator, n_halts: int = 8) -> Lesson:
+def draw_training_trace(rng: np.random.Generator, n_halts: int = 8) -> TrainingTrace:
     """Draw halts joined by straight trips, at a random rate and level of noise."""
 
     def log_uniform(low: float, high: float, size: int | None = n_halts) -> Floats:
@@ -47,4 +47,4 @@ def draw_lesson(rng: np.random.Generator, n_halts: int = 8) -> Lesson:
     time, position, bounds = to_steps(time - time[0], position, _UNIT_RULES)
     leg = leg[(bounds[:-1] + bounds[1:]) // 2]
     spans = linked_runs((np.diff(leg) == 0) & (leg[1:] % 2 == 1))
-    return Lesson(time, position, spans[halts[leg[spans[:, 0]] // 2] >= 1])
+    return TrainingTrace(time, position, spans[halts[leg[spans[:, 0]] // 2] >= 1])
