@@ -18,7 +18,8 @@ class Ids(NamedTuple):
     """The series that rows belong to, numbered in the order of their ids."""
 
     #: Where each run of rows with the same ids starts, and where the last one stops.
-    bounds: Integers
+    #: None if the runs are so short that each row counts as one.
+    bounds: Integers | None
     #: The series of each run, or -1 where an id is blank.
     series: Integers
     #: For each column of ids, its value for each series.
@@ -26,13 +27,13 @@ class Ids(NamedTuple):
 
     def by_row(self) -> Integers:
         """Return the series of each row."""
-        if len(self.series) == self.bounds[-1]:
+        if self.bounds is None:
             return self.series
         return np.repeat(self.series, np.diff(self.bounds))
 
     def of(self, rows: Integers) -> Integers:
         """Return the series of some rows, which are sorted."""
-        if len(self.series) == self.bounds[-1]:
+        if self.bounds is None:
             return self.series[rows]
         return np.repeat(self.series, np.diff(rows.searchsorted(self.bounds)))
 
@@ -42,7 +43,10 @@ def rank_ids(cells: Any) -> tuple[Integers, Any]:
 
     Ids that differ only in the spaces around them, or as 1 and "1" do, are one.
     """
-    codes, names = pd.factorize(cells, sort=True, size_hint=1024)
+    codes, names = pd.factorize(cells, size_hint=1024)
+    ranks, names = pd.factorize(names, sort=True)
+    if (ranks[1:] < ranks[:-1]).any():
+        codes = np.append(ranks, -1).take(codes)
     if names.dtype.kind not in "OU":
         return codes, names
     text = np.array([str(name).strip() for name in names.tolist()], dtype=object)
@@ -82,27 +86,27 @@ def read_ids(
     columns = [get_column(frame, label, "id_column") for label in labels]
     columns = [column if rows is None else column.take(rows) for column in columns]
     n_rows = len(frame if rows is None else rows)
-    bounds, series = np.array([0, n_rows]), np.array([0])
+    bounds: Integers | None = np.array([0, n_rows])
+    series = np.array([0])
     names = dict(zip(labels, map(_cells, columns), strict=True))
     if labels and n_rows:
         bounds = _find_runs(columns)
-        starts = bounds[:-1] if len(bounds) <= n_rows else slice(None)
+        starts = slice(None) if bounds is None else bounds[:-1]
         series, names = join_ids({k: rank_ids(v[starts]) for k, v in names.items()})
     return Ids(bounds, series, {k: _with_usual_type(v) for k, v in names.items()})
 
 
-def _find_runs(columns: list[pd.Series]) -> Integers:
+def _find_runs(columns: list[pd.Series]) -> Integers | None:
     """Bound the runs of equal ids, as comparing rows is far quicker than hashing."""
     changes = np.zeros(len(columns[0]) + 1, dtype=bool)
     changes[[0, -1]] = True
     for column in columns:
         cells = _cells(column)
         if column.hasnans:  # which do not compare
-            return np.arange(len(changes))
+            return None
         changes[1:-1] |= np.asarray(cells[1:] != cells[:-1], dtype=bool)
-    if np.count_nonzero(changes) * _SHORTEST_RUNS > len(changes):
-        return np.arange(len(changes))
-    return np.flatnonzero(changes)
+    are_short = np.count_nonzero(changes) * _SHORTEST_RUNS > len(changes)
+    return None if are_short else np.flatnonzero(changes)
 
 
 def _cells(column: pd.Series) -> Any:

@@ -31,6 +31,12 @@ def find_null_island(events: Events) -> Integers:
     return np.flatnonzero((position == [EQUATORIAL_RADIUS, 0, 0]).all(axis=1))
 
 
+def long_jumps(events: Events, jumps: Integers, rules: Rules) -> Integers:
+    """Keep the jumps of more than two radii, which alone can lead to a false fix."""
+    kept = np.empty_like(jumps)
+    return kept[: _keep_longer(events.position, jumps, 2 * rules.radius, kept)]
+
+
 def find_spikes(events: Events, jumps: Integers, rules: Rules) -> Integers:
     """Find up to a few fixes in a row that jump far off the path and straight back."""
     rows = np.empty(len(events.time), dtype=np.intp)
@@ -52,6 +58,15 @@ def _reaches_null_island(position: Floats) -> bool:
     for i in range(position.size if position.shape[1] == 3 else 0):
         n += flat[i] == EQUATORIAL_RADIUS
     return n > 0
+
+
+@kernel
+def _keep_longer(position: Floats, jumps: Integers, least: float, out: Integers) -> int:
+    n = 0
+    for after in jumps:
+        out[n] = after
+        n += distance2(position, after - 1, position, after) > least**2
+    return n
 
 
 @helper

@@ -15,6 +15,7 @@ from skts.stays._detection._false_fixes import (
     find_null_island,
     find_spikes,
     find_unreachable,
+    long_jumps,
 )
 from skts.stays._detection._refinement import STEPS, refine_boxes
 from skts.stays._detection._silences import hold_silences
@@ -103,8 +104,8 @@ def _set_aside(batch: Batch, rules: Rules, despike: bool) -> Selection:
         positions = kept.events.position[sources]
         kept.drop(idle)
         kept.move(rows - idle.searchsorted(rows), positions)
-    is_unedited = kept.events is events
-    jumps = batch.jumps.copy() if is_unedited else find_jumps(kept.events, rules)
+    jumps = batch.jumps if kept.events is events else find_jumps(kept.events, rules)
+    jumps = long_jumps(kept.events, jumps, rules)
     if despike and len(jumps):
         spikes = find_spikes(kept.events, jumps, rules)
         kept.drop(spikes)

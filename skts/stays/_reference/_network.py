@@ -29,7 +29,7 @@ _WINDOW = 128
 # In radii: about the noise, a jump between two stays, and as far as any flight.
 _FINE_STEP, _LONG_JUMP, _LONG_WAY = 0.25, 3, 30
 _MOST_STEPS_AT_ONCE = 2**14
-_N_TRAINING_TRACES = 1000
+_MOST_DRAWN = 1000
 
 
 def describe_steps(time: Floats, position: Floats) -> NDArray[np.float32]:
@@ -129,9 +129,7 @@ class BaseNetworkClassifier(BaseStayClassifier):
             as_training_trace(steps, is_stay)
             for events, is_stay in labelled
             for steps in split_into_steps(events, rules)
-        ] or [
-            draw_training_trace(rng) for _ in range(min(_N_TRAINING_TRACES, self.steps))
-        ]
+        ] or [draw_training_trace(rng) for _ in range(min(_MOST_DRAWN, self.steps))]
         self.weights_, self.loss_curve_ = train(
             self._network(int(self.n_filters)),
             self._batches(traces, rng),

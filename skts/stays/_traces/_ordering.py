@@ -18,11 +18,11 @@ def group_rows(ids: Ids) -> tuple[Integers, Integers, Integers | None]:
 
     The places are None if each trace's rows are together already.
     """
-    if len(ids.series) == ids.series.max() + 1:
+    if ids.bounds is not None and len(ids.series) == ids.series.max() + 1:
         return ids.series, ids.bounds, None
-    n_events = ids.bounds[-1]
-    check_memory(56 * n_events, "Sorting the rows", "Pass fewer traces at a time.")
-    codes, places = ids.by_row(), np.empty(n_events, dtype=np.intp)
+    codes = ids.by_row()
+    check_memory(56 * len(codes), "Sorting the rows", "Pass fewer traces at a time.")
+    places = np.empty(len(codes), dtype=np.intp)
     bounds = np.append(0, np.cumsum(np.bincount(codes)))
     _deal_rows(codes, bounds.copy(), places)
     return np.arange(len(bounds) - 1), bounds, places
