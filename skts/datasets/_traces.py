@@ -169,7 +169,7 @@ def make_traces(
         else:
             itinerary = Itinerary(list(stays))
         knots, places = _route(itinerary.visits, n_dimensions)
-        n_expected = n_traces * np.ptp(knots) / step
+        n_expected = n_traces * float(np.ptp(knots)) / step
         check_memory(150 * n_expected, "These traces", "Ask for fewer or sparser ones.")
 
         time = _draw_times(rng, knots, step, repeats, itinerary.silences, silences)

@@ -40,11 +40,12 @@ def draw_training_trace(rng: np.random.Generator, n_halts: int = 8) -> TrainingT
     start = rng.uniform(0, knots[1])
     time = np.sort(rng.uniform(start, knots[-1], 2 + int(knots[-1] / interval)))
     leg = np.searchsorted(knots, time)  # odd for a halt, even for a trip
-    position: Floats = np.column_stack([np.interp(time, knots, x) for x in places.T])
+    position = np.column_stack([np.interp(time, knots, axis) for axis in places.T])
     noise = rng.uniform(0.02, 0.7, len(knots)) * rng.uniform(0.2, 1) / np.sqrt(n_axes)
     position += noise[leg, None] * rng.normal(size=position.shape)
 
-    time, position, bounds = to_steps(time - time[0], position, _UNIT_RULES)
-    leg = leg[(bounds[:-1] + bounds[1:]) // 2]
+    steps = to_steps(time - time[0], position, _UNIT_RULES)
+    leg = leg[(steps.bounds[:-1] + steps.bounds[1:]) // 2]
     spans = linked_runs((np.diff(leg) == 0) & (leg[1:] % 2 == 1))
-    return TrainingTrace(time, position, spans[halts[leg[spans[:, 0]] // 2] >= 1])
+    is_stay = halts[leg[spans[:, 0]] // 2] >= 1
+    return TrainingTrace(steps.time, steps.position, spans[is_stay])

@@ -90,7 +90,8 @@ def read_coordinates(
     elif is_unnamed(frame):
         names = [*"xyz"] if len(names) <= 3 else [f"x{k}" for k in range(len(names))]
 
-    coordinates, has_blanks = {}, False
+    coordinates: dict[Hashable, Floats] = {}
+    has_blanks = False
     for name, column, (floor, ceiling) in zip(names, columns, ranges, strict=False):
         values = read_numbers(column)
         values = np.degrees(values) if units == "radians" else values
@@ -101,7 +102,7 @@ def read_coordinates(
         if low < floor or high > ceiling:
             row = ((values < floor) | (values > ceiling)).argmax()
             may_be_swapped = name == "lat" and abs(values[row]) <= 360
-            advice = " Are latitude and longitude swapped?" * may_be_swapped
+            advice = " Are latitude and longitude swapped?" if may_be_swapped else ""
             raise ValueError(
                 f"Column {column.name!r} holds {values[row]:g} in row "
                 f"{column.index[row]}, outside the range from {floor:g} to {ceiling:g}."
