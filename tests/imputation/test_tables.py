@@ -156,6 +156,15 @@ def test_an_hour_logged_as_two_rows_is_one_step(lag):
     assert read_table(X).grid.spacing == 3600
 
 
+@pytest.mark.parametrize("lag", ["0s", "2s"])
+def test_fit_transform_lays_rows_out_as_transform_does(lag):
+    parts = [TABLE.iloc[:, :4], TABLE.iloc[:, 4:].shift(freq=lag), COMPLETE[50:51] + 1]
+    X = pd.concat(parts).assign(dead=np.nan)
+    with pytest.warns(UserWarning, match="dead"):
+        imputer = ColdDeckImputer()
+        assert imputer.fit_transform(X).equals(imputer.transform(X))
+
+
 def test_overlapping_downloads_and_empty_rows_change_no_spacing():
     X = pd.concat([TABLE[:80], TABLE[30:]])
     assert_array_equal(read_table(X).readings, TABLE.asfreq("h"))
