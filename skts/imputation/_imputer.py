@@ -218,7 +218,7 @@ class TableImputer(TableTransformer):
             warnings.warn(
                 f"The columns {self.empty_columns_} have no readings, and will stay "
                 "missing.",
-                stacklevel=6,
+                stacklevel=5,
             )
             rows = rows[:, ~empty]
         self.ranges_ = ranges[~empty]
