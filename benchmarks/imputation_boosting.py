@@ -30,7 +30,7 @@ def gap_features(table: pd.DataFrame, label: str) -> pd.DataFrame:
 
 
 def fill_by_boosting(table: pd.DataFrame, angles: list[str]) -> pd.DataFrame:
-    """Correct straight lines with an untuned LightGBM model for each column."""
+    """Correct straight lines with a LightGBM model of the median for each column."""
     radians = np.radians(table[angles])
     parts = [np.sin(radians).add_suffix("_sin"), np.cos(radians).add_suffix("_cos")]
     table = table.drop(columns=angles).join(parts)
@@ -44,7 +44,7 @@ def fill_by_boosting(table: pd.DataFrame, angles: list[str]) -> pd.DataFrame:
             gap_features(holed, label)[holed[label].isna() & column.notna()]
             for holed in rounds
         )
-        model = LGBMRegressor(n_jobs=1, verbose=-1)
+        model = LGBMRegressor(objective="l1", n_jobs=1, verbose=-1)
         model.fit(X.to_numpy(), column[X.index].to_numpy() - X["line"].to_numpy())
         X = gap_features(table, label)[column.isna()]
         filled.loc[X.index, label] = X["line"] + model.booster_.predict(X.to_numpy())

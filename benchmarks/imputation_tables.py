@@ -1,6 +1,6 @@
 """Error, intervals and draws on tables from several fields, beside boosting.
 
-Usage: python benchmarks/imputation_tables.py A.csv B.csv [--seeds 3] [--no-network]
+Usage: python benchmarks/imputation_tables.py A.csv B.csv [--seeds 0 1 2] [--gaps 0]
 """
 
 import argparse
@@ -43,12 +43,15 @@ def uncertainty(imputer: Any, table: pd.DataFrame, truth: pd.DataFrame) -> dict:
         "in fills": exceedances(imputer.transform(table)),
         "in draws": np.mean([exceedances(draw) for draw in draws]),
         "draws' s": seconds,
+        "first total": imputer.transform(table)[plain].where(hidden).sum().iloc[0]
+        / truth.where(hidden).sum().iloc[0],
     }
 
 
-def measure(truth: pd.DataFrame, seed: int, kinds: list[type]) -> dict[str, dict]:
+def measure(truth: pd.DataFrame, seed: int, gaps: int | None) -> pd.DataFrame:
     """Score every method on one set of gaps."""
-    table, hidden = hide_gaps(truth, random_state=seed)
+    table, hidden = hide_gaps(truth, random_state=seed if gaps is None else gaps)
+    kinds = AutoregressiveImputer, LSTMImputer
     imputers = {kind.__name__: kind(random_state=seed) for kind in kinds}
     angles = [label for label in truth if label in ("wd", "wind_dir")]
     methods = {name: imputer.fit_transform for name, imputer in imputers.items()}
@@ -63,19 +66,22 @@ def measure(truth: pd.DataFrame, seed: int, kinds: list[type]) -> dict[str, dict
         rows[name] = {"error": error, "CPU s": seconds}
         if name in imputers:
             rows[name] |= uncertainty(imputers[name], table, truth)
-    return rows
+    return pd.DataFrame(rows).T
 
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("tables", type=Path, nargs="+")
-    parser.add_argument("--seeds", type=int, default=1, help="sets of gaps to average")
-    parser.add_argument("--no-network", action="store_true")
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0, 1, 2])
+    parser.add_argument(
+        "--gaps", type=int, help="one seed for all gaps, not each fit's"
+    )
     args = parser.parse_args()
-    kinds = [AutoregressiveImputer] + ([] if args.no_network else [LSTMImputer])
+    LSTMImputer(steps=1, units=1).fit(np.eye(50, 1))  # imports TensorFlow
     for path in args.tables:
         truth = load_table(path)
         truth = truth[truth.index > truth.index[-1] - pd.Timedelta("365D")]
-        runs = [pd.DataFrame(measure(truth, s, kinds)).T for s in range(args.seeds)]
-        means = pd.concat(runs).groupby(level=0, sort=False).mean()
-        print(path.stem, means.round(3).to_string(na_rep=""), sep="\n", flush=True)
+        runs = pd.concat({seed: measure(truth, seed, args.gaps) for seed in args.seeds})
+        means = pd.concat({"mean": runs.groupby(level=1, sort=False).mean()})
+        report = pd.concat([runs, means]).round(4).to_string(na_rep="")
+        print(path.stem, report, sep="\n", flush=True)

@@ -11,7 +11,8 @@ from typing import Any
 import numpy as np
 
 #: 1: no number in the pickle. 2: roles of columns recorded, opaque state private.
-FORMAT = 2
+#: 3: the imputers' draws and long forecasts are calibrated.
+FORMAT = 3
 
 State = dict[str, Any]
 Step = Callable[[State], None]
@@ -228,3 +229,15 @@ def _record_no_roles(state: State) -> None:
 def _keep_the_old_rule(state: State) -> None:
     """Stays ran from their first event to their last, and accuracy was not read."""
     state.update(hold_silences=False, accuracy_column=None)
+
+
+@_upgrades("AutoregressiveImputer", from_format=2)
+def _map_no_draw(state: State) -> None:
+    if "_quantiles_" in state:
+        state["_mapping_"] = np.zeros((4 * len(state["columns_"]), 2, 1))
+
+
+@_upgrades("ForecastImputer", from_format=2)
+def _keep_whole_moves_in_gaps(state: State) -> None:
+    if "_dead_zones_" in state:
+        state["_gap_weights_"] = np.ones_like(state["_dead_zones_"])

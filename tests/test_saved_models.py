@@ -1,11 +1,12 @@
 """Models saved by earlier releases still open, and give the same output.
 
-Run this file to save a model of each estimator that has none in today's format.
-Saved files are never replaced.
+Run this file with the names of new estimators, or of those whose state has changed, to
+save a model of each in today's format. Saved files are never replaced.
 """
 
 import gzip
 import pickle
+import sys
 from pathlib import Path
 
 import numpy as np
@@ -33,7 +34,7 @@ def numbers(result):
 
 @pytest.mark.parametrize("name", ESTIMATORS)
 def test_every_estimator_has_a_saved_model(name):
-    assert path_of(name).exists()
+    assert any(FOLDER.glob(f"{name}.*"))
 
 
 @pytest.mark.parametrize(
@@ -67,7 +68,7 @@ def test_a_users_subclass_keeps_its_own_name():
 
 if __name__ == "__main__":
     FOLDER.mkdir(exist_ok=True)
-    for name in ESTIMATORS:
+    for name in sys.argv[1:]:
         if not (path := path_of(name)).exists():
             X, y = sample(name)
             model = make(name).fit(X, y)

@@ -4,6 +4,8 @@ import sys
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from numpy import nan
 from numpy.testing import assert_allclose, assert_array_equal
 from pandas.testing import assert_frame_equal
@@ -13,6 +15,7 @@ from skts.datasets import make_station
 from skts.imputation import AutoregressiveImputer, gap_error, hide_gaps
 from skts.imputation._autoregressive import _imputer
 from skts.imputation._autoregressive._copula import Copula
+from skts.imputation._autoregressive._marginals import fit_mapping, map_errors
 from skts.imputation._autoregressive._smoother import Smoother
 from skts.imputation._table._calendar import N_WAVES
 
@@ -215,6 +218,43 @@ def test_draws_give_ranges_of_daily_sums_and_counts_of_exceedances(imputer):
     assert np.mean([count(d) for d in draws]) == pytest.approx(count(truth), rel=0.15)
 
 
+def test_draws_take_the_values_that_the_instrument_reports():
+    X = (TABLE[["temperature", "NO2"]][:1000] / 2).round() * 2
+    for draw in make().fit(X).sample(X, 3, random_state=0):
+        is_within = (draw > X.min()) & (draw < X.max())
+        assert not (draw[is_within] % 2).any(axis=None)
+
+
+def test_mapping_halves_draws_that_are_twice_too_wide():
+    truth, group = ndtri(np.arange(1, 200_000) / 200_000), np.zeros(199_999, int)
+    mapping = fit_mapping(2 * truth, truth, group, 1)
+    fills, errors = np.array([0, 0, 2, 9.0]), np.array([[3, -1, 0.1, 1]])
+    # The third may move only by its error, and the fourth is beyond the truth.
+    mapped = map_errors(mapping, group[:4], fills, errors)
+    assert_allclose(mapped, [[1.5, -0.5, 0, 1]], atol=0.01)
+
+
+@settings(max_examples=25, derandomize=True, deadline=None)
+@given(st.integers(0, 1000), st.floats(-5, 5), st.floats(0.1, 10))
+def test_mapping_keeps_each_draw_on_its_side_of_the_fill(seed, shift, scale):
+    drawn, truth, fills, errors = np.random.default_rng(seed).normal(size=(4, 300))
+    group = np.arange(300) % 2
+    mapping = fit_mapping(drawn, shift + scale * truth, group, 3)
+    ratios = map_errors(mapping, group, fills, errors[None]) / errors
+    assert ((ratios >= 0) & (ratios <= 2)).all()
+
+
+def test_drawn_showers_are_no_heavier_than_real_ones():
+    rng = np.random.default_rng(0)
+    is_wet = TRUTH["humidity"] + rng.normal(0, 3, len(TRUTH)) > 90
+    amounts = rng.lognormal(size=len(TRUTH)).round(1) + 0.1
+    truth = TRUTH[["humidity"]].assign(rain=is_wet * amounts)
+    X = truth.mask(TABLE[["humidity", "NO2"]].isna().to_numpy())
+    draws = make().fit(X).sample(X, 20, random_state=0)
+    drawn = pd.concat(draw["rain"][X["rain"].isna()] for draw in draws)
+    assert drawn[drawn > 0].mean() == pytest.approx(amounts.mean(), rel=0.4)
+
+
 def test_copula_correlates_within_a_gap_and_across_columns():
     shares = np.tile([0.5, 0.5, 0, 0], (2, 4, 1))
     copula = Copula(shares, np.array([[1, 0], [0.6, 0.8]]))
@@ -269,7 +309,8 @@ def test_dry_hours_stay_dry(weather):
     truth, hidden, (filled, _, _, *draws) = weather
     wet = [(t["rain"][hidden["rain"]] > 0).mean() for t in (truth, filled, *draws)]
     assert wet[1] < 2 * wet[0]
-    assert np.mean(wet[2:]) == pytest.approx(wet[0], rel=0.5)
+    # The hidden hours hold only a few showers, so the whole table says what is usual.
+    assert np.mean(wet[2:]) == pytest.approx((truth["rain"] > 0).mean(), rel=0.3)
 
 
 def test_bounds_and_max_gap_hold_for_intervals_and_draws():

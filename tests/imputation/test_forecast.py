@@ -9,9 +9,10 @@ from skts._neural import Network, predict
 from skts.datasets import make_station
 from skts.imputation import ForecastImputer, ReadingCleaner, hide_gaps
 from skts.imputation._forecast import _network as network
+from skts.imputation._forecast._calibration import find_gap_weights, settle
 from skts.imputation._forecast._profile import Profile, Series, learn_profile
 from skts.imputation._forecast._training import _describe_rows
-from skts.imputation._forecast._walk import walk
+from skts.imputation._forecast._walk import Walk, walk
 
 STATION = make_station(5000, random_state=0)
 PAST, LIVE = STATION[:4000], STATION[4000:]
@@ -173,6 +174,18 @@ def test_erratic_columns_are_no_worse_than_carried_and_dry_hours_stay_dry():
     holed = hide_gaps(X, random_state=0)[0]
     rain = imputer.transform(holed)["rain"][holed["rain"].isna()]
     assert rain.min() == 0 and (rain > 0).mean() < 0.15
+
+
+def test_moves_that_do_harm_deep_in_a_gap_are_scaled_back():
+    """Forecasts swing twice as far as the first column, and against the second."""
+    readings = np.tile([[1.0, 1.0], [-2, -2]], (5, 1))
+    profile = Profile(**learn_profile(readings, np.zeros(2), 1))
+    unknown = np.full_like(readings, nan)
+    walked = Walk(readings * [2, -1], unknown, 0 * readings, unknown)
+    weights = find_gap_weights([Series(readings, None, profile)], walked)
+    assert weights.tolist() == [0.5, 0]
+    settled = settle(walked, np.zeros(2), weights, np.zeros(2))
+    assert_allclose(settled, readings * [1, 0])
 
 
 def test_a_new_season_is_not_pulled_back_to_the_old_one(imputer):

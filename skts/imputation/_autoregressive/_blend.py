@@ -11,9 +11,9 @@ from skts.imputation._scaling import Floats
 
 _WEIGHTS = np.linspace(0, 1, 11)
 _STANDARD_ERRORS = 1.5
-# What each stage keeps of its weight in short, medium and long gaps and in outages. A
-# network recalls the readings around a reserved stretch, and a real long gap has none.
-_DISCOUNTS = np.array([[1, 1, 1, 1], [1, 0.7, 0.5, 0.9]])
+# The most that each stage may count in short, medium and long gaps and in outages. A
+# network recalls the readings around and beside a reserved stretch, which flatters it.
+_CEILINGS = np.array([[1, 1, 1, 1], [0.85, 0.75, 0.65, 0.6]])
 
 
 def choose_weights(practices: Sequence[Practice], terms: Sequence[Channels]) -> Floats:
@@ -22,19 +22,20 @@ def choose_weights(practices: Sequence[Practice], terms: Sequence[Channels]) -> 
     A correction counts only as far as its gain on the reserved readings exceeds
     chance. That is judged over whole stretches, since their cells err together.
     """
-    records = []
+    records, ceilings = [], _CEILINGS[: len(terms[0]) - 1]
     for practice, own in zip(practices, terms, strict=True):
         piece = practice.piece
         rows, channels = cells = np.nonzero(practice.hidden & piece.reserved)
         record = (
             piece.values[cells],
-            own[:, rows, channels],
+            own[0][cells],
+            own[1:, rows, channels] * ceilings[:, practice.draft.gap_kind[cells]],
             piece.profile.channel_range()[:, channels],
             practice.importance()[cells],
             (piece.start + rows) // RESERVED_ROWS * piece.values.shape[1] + channels,
         )
         records.append(record)
-    truth, (fill, *corrections), extremes, importance, stretch = (
+    truth, fill, corrections, extremes, importance, stretch = (
         np.concatenate(part, axis=-1) for part in zip(*records, strict=True)
     )
     weights = []
@@ -45,4 +46,4 @@ def choose_weights(practices: Sequence[Practice], terms: Sequence[Channels]) -> 
         scores = gains.sum(axis=1) - _STANDARD_ERRORS * np.linalg.norm(gains, axis=1)
         weights.append(_WEIGHTS[scores.argmax()])
         fill = fill + weights[-1] * correction
-    return np.array(weights)[:, None] * _DISCOUNTS[: len(weights)]
+    return np.array(weights)[:, None] * ceilings

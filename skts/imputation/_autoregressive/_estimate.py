@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -9,12 +10,15 @@ from numpy.typing import NDArray
 
 from skts.imputation._autoregressive._copula import Copula
 from skts.imputation._autoregressive._draft import N_GAP_KINDS, Draft
-from skts.imputation._autoregressive._intervals import error_at, groups
+from skts.imputation._autoregressive._intervals import distributions, error_at
+from skts.imputation._autoregressive._marginals import fit_mapping, map_errors
 from skts.imputation._autoregressive._profile import Profile
 from skts.imputation._autoregressive._smoother import Channels
 from skts.imputation._autoregressive._stacking import Practice
 from skts.imputation._scaling import Floats
 from skts.imputation._table._angles import difference
+
+Cells = tuple[NDArray[np.intp], ...]
 
 # Keeps the width finite where the possible directions cancel out.
 _LEAST_LENGTH = 0.1
@@ -65,10 +69,15 @@ class Estimate:
         fills = profile.clip(fills, self.waves, profile.low, profile.high)
         return replace(self, fills=fills)
 
-    def groups(self) -> NDArray[np.intp]:
-        """Return the number of each cell's distribution."""
-        resting = self.profile.resting(self.profile.encode(self.fills))
-        return groups(resting[:, : self.fills.shape[1]], self.gap_kind)
+    @cached_property
+    def distributions(self) -> tuple[NDArray[np.intp], Floats]:
+        """The number of each cell's distribution, and the units of its errors."""
+        return distributions(self.profile, self.fills, self.widths, self.gap_kind)
+
+    def errors_at(self, quantiles: Floats, cells: Cells, levels: Floats) -> Floats:
+        """Return the errors of some cells, at levels of their distributions."""
+        group, units = self.distributions
+        return error_at(quantiles, group[cells], levels, units[:, *cells])
 
     def errors(self, truth: Channels) -> Floats:
         """Return how far the truth lies from the fills, in widths."""
@@ -77,13 +86,13 @@ class Estimate:
         fills = profile.merge(profile.encode(self.fills))
         turns = np.where(profile.period > 0, 2 * np.pi, 0)
         errors = difference(profile.merge(truth), fills, turns)
-        return errors / np.where(errors < 0, *self.widths)
+        return errors / np.where(errors < 0, *self.distributions[1])
 
     def interval(self, quantiles: Floats, coverage: float) -> list[Floats]:
         """Return the lower and upper bounds, which always enclose the fills."""
-        profile, group, ends = self.profile, self.groups(), []
+        profile, (group, units), ends = self.profile, self.distributions, []
         for side, extreme in (-1, np.minimum), (1, np.maximum):
-            errors = error_at(quantiles, group, (1 + side * coverage) / 2, self.widths)
+            errors = error_at(quantiles, group, (1 + side * coverage) / 2, units)
             errors[:, profile.angles] = errors[:, profile.angles].clip(-np.pi, np.pi)
             end = self._move(errors, profile.floor, profile.ceiling)
             ends.append(extreme(end, self.fills))
@@ -93,6 +102,7 @@ class Estimate:
         self,
         quantiles: Floats,
         copula: Copula,
+        mapping: Floats,
         missing: NDArray[np.bool_],
         n_samples: int,
         rng: np.random.Generator,
@@ -103,15 +113,37 @@ class Estimate:
         low = np.maximum(profile.floor, profile.low - margin)
         high = np.minimum(profile.ceiling, profile.high + margin)
         cells, errors = (row, column), np.zeros_like(self.fills)
-        group, widths = self.groups()[cells], self.widths[:, row, column]
-        for levels in copula.draw(cells, self.gap_kind[cells], n_samples, rng):
-            errors[cells] = error_at(quantiles, group, levels, widths)
+        kind, scores = self.gap_kind[cells], profile.to_scores(self.fills)[cells]
+        drawn = self.errors_at(
+            quantiles, cells, copula.draw(cells, kind, n_samples, rng)
+        )
+        for own in map_errors(mapping, column * N_GAP_KINDS + kind, scores, drawn):
+            errors[cells] = own
             yield self._move(errors, low, high)
 
     def _move(self, errors: Floats, low: Floats, high: Floats) -> Floats:
         moved = self.profile.from_scores(self.profile.to_scores(self.fills) + errors)
         moved = np.where(errors == 0, self.fills, moved)  # free of rounding
         return self.profile.clip(moved, self.waves, low, high)
+
+
+def match_marginals(
+    practices: Sequence[Practice],
+    estimates: Sequence[Estimate],
+    quantiles: Floats,
+    rng: np.random.Generator,
+) -> Floats:
+    """Return the mapping that spreads draws in practice gaps as the truth is spread."""
+    records, n_columns = [], estimates[0].fills.shape[1]
+    for practice, part in zip(practices, estimates, strict=True):
+        cells = np.nonzero(practice.hidden[:, :n_columns] & (part.profile.period == 0))
+        levels = rng.random(len(cells[0]))
+        errors = part.errors_at(quantiles, cells, np.array([levels, 1 - levels]))
+        drawn = part.profile.to_scores(part.fills)[cells] + errors
+        group = cells[1] * N_GAP_KINDS + part.gap_kind[cells]
+        records.append((drawn, practice.piece.values[cells], group))
+    drawn, truth, group = map(np.hstack, zip(*records, strict=True))
+    return fit_mapping(drawn, truth, group, n_columns * N_GAP_KINDS)
 
 
 def balance(practices: Sequence[Practice], estimates: Sequence[Estimate]) -> Floats:

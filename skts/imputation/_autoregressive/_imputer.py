@@ -14,8 +14,9 @@ from skts._utils.memory import check_memory
 from skts.imputation._autoregressive._blend import choose_weights
 from skts.imputation._autoregressive._copula import Copula
 from skts.imputation._autoregressive._draft import Draft
-from skts.imputation._autoregressive._estimate import Estimate, balance
+from skts.imputation._autoregressive._estimate import Estimate, balance, match_marginals
 from skts.imputation._autoregressive._intervals import calibrate
+from skts.imputation._autoregressive._marginals import reported_values, round_to
 from skts.imputation._autoregressive._practice import Piece, make_piece, pick
 from skts.imputation._autoregressive._profile import Profile, describe, find_idle
 from skts.imputation._autoregressive._regression import Regression
@@ -30,7 +31,7 @@ _PIECE_ROWS = 8192
 _MARGIN_ROWS = 1024
 _FITTED_CELLS = 2**20
 _FEW_ROWS = 3000
-# More practice than this gains under 1%. Cells limit narrow and wide tables.
+# Four times this practice gains about 1%. Cells limit narrow and wide tables.
 _PRACTICE_ROWS, _PRACTICE_CELLS, _PRACTICE_ROUNDS = 50_000, (200_000, 2**21), 10
 _PRACTICE_INTENSITY = 0.6  # about a quarter of the readings
 
@@ -192,9 +193,15 @@ class AutoregressiveImputer(TableImputer):
         draws = [table.readings.copy() for _ in range(n_samples)]
         for rows, part in self._estimates(table):
             missing = np.isnan(table.readings[rows])
-            drawn = part.draws(self._quantiles_, copula, missing, n_samples, rng)
+            drawn = part.draws(
+                self._quantiles_, copula, self._mapping_, missing, n_samples, rng
+            )
+            reported = reported_values(table.readings[rows])
             for draw, values in zip(draws, drawn, strict=True):
                 draw[rows] = self._wrap_angles(values)
+                for j, known in reported.items():
+                    column, gaps = draw[rows, j], missing[:, j]
+                    column[gaps] = round_to(known, column[gaps])
         return [self._write(table, draws.pop()) for _ in range(n_samples)]
 
     def _fill(self, table: Table) -> Floats:
@@ -223,15 +230,19 @@ class AutoregressiveImputer(TableImputer):
         regression = Regression.fit(fitted, fills)
         practices = [
             practise(piece, smoother, regression, rng, _PRACTICE_INTENSITY)
-            for piece in _schedule(pieces, rng)
+            for piece in _schedule(pieces, rng, self._effort(pieces))
         ]
         self._stack_ = asdict(Stack.fit(practices, rng))
         self._regression_ = asdict(regression.merge_folds())
         self._fit_network(pieces, smoother, rng)
-        self._calibrate(practices)
+        self._calibrate(practices, rng)
         if is_small:
             smoother = smoother.refit([(p.values, p.waves) for p in fitted])
         self._smoother_ = asdict(smoother)
+
+    def _effort(self, pieces: list[Piece]) -> int:
+        """Return how many times the usual practice to take."""
+        return 1
 
     def _fit_network(
         self, pieces: list[Piece], smoother: Smoother, rng: np.random.Generator
@@ -272,7 +283,7 @@ class AutoregressiveImputer(TableImputer):
                     pieces.append(make_piece(profile, start, values, waves[part], rng))
         return pieces
 
-    def _calibrate(self, practices: list[Practice]) -> None:
+    def _calibrate(self, practices: list[Practice], rng: np.random.Generator) -> None:
         """Weigh the stages and measure their errors, on the reserved readings."""
         results = [self._terms(practice.draft) for practice in practices]
         self._blend_weights_ = choose_weights(practices, [r[0] for r in results])
@@ -281,19 +292,22 @@ class AutoregressiveImputer(TableImputer):
             for p, (terms, widths) in zip(practices, results, strict=True)
         ]
         self._gains_ = balance(practices, parts)
+        parts = [part.scale_output(self._gains_) for part in parts]
         tables, errors, groups = [], [], []
         for practice, part in zip(practices, parts, strict=True):
             piece, columns = practice.piece, slice(len(self.columns_))
-            part = part.scale_output(self._gains_)
             error, hidden = part.errors(piece.values), practice.hidden[:, columns]
             tables.append((np.where(hidden, error, np.nan), part.gap_kind))
-            measured = hidden & piece.reserved[:, columns]
+            group, units = part.distributions
+            # Showers are too rare to reserve enough of, and a dry fill flatters none.
+            measured = hidden & (piece.reserved[:, columns] | (units[0] == 1))
             errors.append(error[measured])
-            groups.append(part.groups()[measured])
+            groups.append(group[measured])
         self._quantiles_ = calibrate(
             np.concatenate(errors), np.concatenate(groups), self._periods
         )
         self._copula_ = asdict(Copula.fit(tables))
+        self._mapping_ = match_marginals(practices, parts, self._quantiles_, rng)
 
     def _blend(self, terms: Channels, draft: Draft) -> Channels:
         return terms[0] + (self._blend_weights_[:, draft.gap_kind] * terms[1:]).sum(0)
@@ -352,7 +366,10 @@ def _cut(n_rows: int) -> Iterator[slice]:
     return itertools.starmap(slice, itertools.pairwise(edges))
 
 
-def _schedule(pieces: list[Piece], rng: np.random.Generator) -> Iterator[Piece]:
+def _schedule(
+    pieces: list[Piece], rng: np.random.Generator, effort: int
+) -> Iterator[Piece]:
     """Yield the pieces to practise on, several times over if they are few."""
-    cells = np.clip(_PRACTICE_ROWS * pieces[0].values.shape[1], *_PRACTICE_CELLS)
-    return pick(pieces * _PRACTICE_ROUNDS, rng, cells)
+    least, most = _PRACTICE_CELLS
+    cells = effort * max(_PRACTICE_ROWS * pieces[0].values.shape[1], least)
+    return pick(pieces * _PRACTICE_ROUNDS * effort, rng, min(cells, most))

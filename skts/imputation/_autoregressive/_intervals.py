@@ -2,16 +2,23 @@
 
 An error is counted in units of the width predicted on its side. Its distribution
 depends on the column, on whether the fill rests on a limit, and on the kind of gap.
+
+Rain is different: in a wider interval it is likelier, but no heavier. So where a fill
+lies on the extreme that most readings do, the width only chooses the distribution.
 """
 
 import numpy as np
 from numpy.typing import NDArray
 
 from skts.imputation._autoregressive._draft import N_GAP_KINDS
+from skts.imputation._autoregressive._profile import Profile
 from skts.imputation._scaling import Floats
 
 _LEVELS = np.linspace(0, 1, 401)
 _N_STATES = 3  # on the floor, free, on the ceiling
+_WIDTH_CLASSES = (0.1, 0.4, 1.5)  # as many classes as kinds of gap
+# The widest side away from that extreme, in ranges: few showers fit widths badly.
+_WIDEST = 0.25
 _ENOUGH, _BARELY_ENOUGH = 200, 20
 _HALFWAY = 1000  # the errors at which a column counts as much as its group
 # With nothing to measure, take the widths as the 90% interval of a Laplace error.
@@ -20,10 +27,19 @@ _LAPLACE = np.sign(0.5 - _LEVELS) * np.log10(1.001 - np.abs(2 * _LEVELS - 1)).cl
 )
 
 
-def groups(resting: NDArray[np.int8], gap_kind: NDArray[np.intp]) -> NDArray[np.intp]:
-    """Give each cell of a table the number of its distribution."""
-    column = np.arange(resting.shape[1])
-    return (column * _N_STATES + resting + 1) * N_GAP_KINDS + gap_kind
+def distributions(
+    profile: Profile, fills: Floats, widths: Floats, gap_kind: NDArray[np.intp]
+) -> tuple[NDArray[np.intp], Floats]:
+    """Return the number of each cell's distribution, and the units of its errors."""
+    column = np.arange(fills.shape[1])
+    resting = profile.resting(profile.encode(fills))[:, column]
+    is_usual = ~np.isnan(np.where(resting < 0, *profile.snap)) & (resting != 0)
+    width_class = np.digitize(np.where(resting > 0, *widths), _WIDTH_CLASSES)
+    kind = np.where(is_usual, width_class, gap_kind)
+    group = (column * _N_STATES + resting + 1) * N_GAP_KINDS + kind
+    extent = np.diff(profile.channel_range()[:, column], axis=0)
+    widest = np.where(np.isnan(profile.snap[::-1, None]), np.inf, _WIDEST * extent)
+    return group, np.where(is_usual, 1, np.minimum(widths, widest))
 
 
 def calibrate(errors: Floats, group: NDArray[np.intp], period: Floats) -> Floats:
@@ -43,14 +59,11 @@ def calibrate(errors: Floats, group: NDArray[np.intp], period: Floats) -> Floats
             own = np.quantile(errors[keys == k], _LEVELS, method="weibull")
             quantiles[key == k] = own
     # Each column has a shape of its own, which few errors show only in part.
-    key = column * _N_STATES + state
-    keys = key[group]
-    for i, count in enumerate(np.bincount(keys)):
-        if count >= _ENOUGH:
-            own = np.quantile(errors[keys == i], _LEVELS, method="weibull")
-            quantiles[key == i] += (
-                (own - quantiles[key == i]) * count / (count + _HALFWAY)
-            )
+    for j in range(len(period)):
+        free = (column == j) & (state == 1)
+        if (count := free[group].sum()) >= _ENOUGH:
+            own = np.quantile(errors[free[group]], _LEVELS, method="weibull")
+            quantiles[free] += (own - quantiles[free]) * count / (count + _HALFWAY)
     return quantiles
 
 

@@ -13,6 +13,7 @@ _ROUNDING = 1.001  # a residual at the tolerance is within it on every processor
 # forecasts must gain this share of its own length: more if it had few moves to learn.
 _OPTIMISM = 0.15
 _AMPLE_ROWS = 8000
+_WEIGHTS = np.linspace(0, 1, 11)
 _STANDARD_ERRORS = 3  # by which the gain must stand clear of chance
 
 
@@ -32,24 +33,49 @@ def find_dead_zones(series: list[Series], walked: Walk) -> Floats:
     A coarse or erratic column most often stays as it is, so that any small move loses
     to carrying forward.
     """
-    readings = np.vstack([part.readings for part in series])
-    usual = np.vstack([np.broadcast_to(p.usual_error, r.shape) for r, _, p in series])
-    usual = np.where(usual > 0, usual, 1)
-    periods = series[0].profile.scaling.period
-    changes = difference(readings, walked.starts, periods) / usual
-    moves = difference(walked.forecasts, walked.starts, periods) / usual
+    changes, moves = _changes_and_moves(series, walked)
     return np.array(list(map(_dead_zone, changes.T, moves.T, walked.strengths.T)))
 
 
-def settle(walked: Walk, dead_zones: Floats, periods: Floats) -> Floats:
-    """Return the forecasts, with the last reading in place of weak moves.
+def find_gap_weights(series: list[Series], walked: Walk) -> Floats:
+    """Return the share of each column's moves to keep deep in a gap.
+
+    ``walked`` went through these series with readings hidden. The network swings too
+    far in a column that gave it few gaps to learn from.
+    """
+    changes, moves = _changes_and_moves(series, walked)
+    changes[~np.isnan(walked.strengths)] = np.nan
+    return np.array(list(map(_gap_weight, changes.T, moves.T)))
+
+
+def settle(
+    walked: Walk, dead_zones: Floats, gap_weights: Floats, periods: Floats
+) -> Floats:
+    """Return the forecasts, drawn back to the last reading where it does as well.
 
     A zone's edge is a ramp, so that a slight change of it moves no forecast far.
     """
     with np.errstate(divide="ignore", invalid="ignore"):
         share = np.maximum(2 * walked.strengths / dead_zones - 1.5, 0)
+        share = np.where(np.isnan(walked.strengths), gap_weights, share)
         moves = difference(walked.forecasts, walked.starts, periods)
-        return np.where(share < 1, walked.starts + share * moves, walked.forecasts)
+        is_drawn = (share < 1) & ~np.isnan(moves)
+        return np.where(is_drawn, walked.starts + share * moves, walked.forecasts)
+
+
+def _changes_and_moves(series: list[Series], walked: Walk) -> list[Floats]:
+    """Return how far readings and forecasts lie from the start, in usual errors."""
+    readings = np.vstack([part.readings for part in series])
+    usual = np.vstack([np.broadcast_to(p.usual_error, r.shape) for r, _, p in series])
+    usual = np.where(usual > 0, usual, 1)
+    periods = series[0].profile.scaling.period
+    ends = readings, walked.forecasts
+    return [difference(end, walked.starts, periods) / usual for end in ends]
+
+
+def _gap_weight(changes: Floats, moves: Floats) -> float:
+    errors = [np.nansum(np.abs(changes - weight * moves)) for weight in _WEIGHTS]
+    return _WEIGHTS[np.argmin(errors)]
 
 
 def _dead_zone(changes: Floats, moves: Floats, strengths: Floats) -> float:

@@ -22,6 +22,7 @@ from skts.imputation._forecast import _network
 from skts.imputation._forecast._calibration import (
     FIRST_TOLERANCE,
     find_dead_zones,
+    find_gap_weights,
     find_tolerance,
     settle,
 )
@@ -33,12 +34,19 @@ from skts.imputation._forecast._profile import (
     carried,
     learn_profile,
 )
-from skts.imputation._forecast._training import batches, choose_steps, training_readings
+from skts.imputation._forecast._training import (
+    batches,
+    choose_steps,
+    practice,
+    training_readings,
+)
 from skts.imputation._forecast._walk import Walk, walk
 from skts.imputation._imputer import Table, TableImputer
 from skts.imputation._scaling import Floats, Statistics, fit_by_series, for_series
 from skts.imputation._table._angles import difference
 from skts.imputation._table._columns import check_labels
+
+_CALIBRATION_INTENSITY = 0.6  # hides about a quarter of the readings
 
 
 class ForecastImputer(TableImputer):
@@ -235,7 +243,13 @@ class ForecastImputer(TableImputer):
         for name, rows in series.items():
             kept, profile = is_kept[rows], Profile(**self._profiles_[name])
             training.append(Series(readings[name][kept], extras[rows][kept], profile))
-        self._train(training)
+        seed = draw_seed(self.random_state)
+        rng = np.random.default_rng(seed)
+        self._train(training, seed, rng)
+        self._calibrate(training, rng)
+        self._evaluate(table, ~is_kept)
+
+    def _calibrate(self, training: list[Series], rng: np.random.Generator) -> None:
         # Alarms bear on fills, so they too are calibrated on the training rows.
         self.tolerance_ = np.full(len(self.targets_), FIRST_TOLERANCE)
         walked = Walk(*np.hstack([self._walk(part) for part in training]))
@@ -244,7 +258,11 @@ class ForecastImputer(TableImputer):
             [find_tolerance(r, self.false_alarm_rate) for r in residuals]
         )
         self._dead_zones_ = find_dead_zones(training, walked)
-        self._evaluate(table, ~is_kept)
+        truth, holed = zip(
+            *practice(training, rng, _CALIBRATION_INTENSITY), strict=True
+        )
+        walked = Walk(*np.hstack([self._walk(part) for part in holed]))
+        self._gap_weights_ = find_gap_weights(list(truth), walked)
 
     def _fill(self, table: Table) -> Floats:
         readings = table.readings[:, self._targets]
@@ -311,7 +329,9 @@ class ForecastImputer(TableImputer):
     def _learn(self, readings: Floats) -> Statistics:
         return learn_profile(readings, self._periods, self._model_["horizon"])
 
-    def _train(self, training: list[Series]) -> None:
+    def _train(
+        self, training: list[Series], seed: int, rng: np.random.Generator
+    ) -> None:
         _, extras, profile = training[0]
         n_channels = len(profile.scaling.column_of_channel)
         n_inputs = _network.INPUTS_PER_CHANNEL * n_channels + extras.shape[1]
@@ -332,8 +352,6 @@ class ForecastImputer(TableImputer):
         )
         n_rows = sum(len(part.readings) for part in training)
         steps = choose_steps(n_rows) if self.steps == "auto" else int(self.steps)
-        seed = draw_seed(self.random_state)
-        rng = np.random.default_rng(seed)
         self.weights_, self.loss_curve_ = train(
             network,
             batches(training, self._model_, self.batch_size, rng),
@@ -363,8 +381,8 @@ class ForecastImputer(TableImputer):
             else:
                 results[:, rows] = self._walk_new_series(readings, extras[rows])
         walked, targets = Walk(*results), self._targets
-        forecasts = self._wrap_angles(settle(walked, self._dead_zones_, self._periods))
-        return forecasts[:, targets], walked.residuals[:, targets]
+        forecasts = settle(walked, self._dead_zones_, self._gap_weights_, self._periods)
+        return self._wrap_angles(forecasts)[:, targets], walked.residuals[:, targets]
 
     def _walk(self, series: Series) -> Walk:
         # Columns that are not forecast are only watched for runs of wild readings.

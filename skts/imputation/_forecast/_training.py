@@ -16,6 +16,7 @@ from skts.imputation._scaling import Floats
 _STEPS = (100, 300, 1000, 3000)  # few choices, since each is compiled anew
 _ROWS_PER_STEP = 2
 _ROWS_PER_ROUND = 30_000
+_LEAST_ROWS = 24  # very short series cost more than their rows
 _PASSES_PER_ROUND = 2
 _GAP_INTENSITY = 0.3  # hides an eighth of the cells, as most forecasts follow a reading
 _AT_LIMIT = 0.002  # of a range: a reading this near a floor or ceiling rests on it
@@ -36,6 +37,23 @@ def choose_steps(n_rows: int) -> int:
     return max([_STEPS[0]] + [n for n in _STEPS if _ROWS_PER_STEP * n <= n_rows])
 
 
+def practice(
+    series: list[Series], rng: np.random.Generator, intensity: float
+) -> Iterator[tuple[Series, Series]]:
+    """Yield a round of random stretches, each also with fresh gaps."""
+    n_rows = 0
+    for i in rng.permutation(len(series)):
+        readings, extras, profile = series[i]
+        first = rng.integers(max(len(readings) - _ROWS_PER_ROUND, 0) + 1)
+        rows = slice(first, first + _ROWS_PER_ROUND)
+        whole = Series(readings[rows], extras[rows], profile)
+        gaps = draw_practice_gaps(whole.readings.shape, rng, intensity)
+        yield whole, whole._replace(readings=np.where(gaps, np.nan, whole.readings))
+        n_rows += max(len(gaps), _LEAST_ROWS)
+        if n_rows >= _ROWS_PER_ROUND:
+            return
+
+
 def batches(
     series: list[Series],
     model: dict[str, Any],
@@ -46,20 +64,13 @@ def batches(
     lookback = model["lookback"]
     while True:
         inputs, targets, starts, n_rows = [], [], [], 0
-        for i in rng.permutation(len(series)):
-            readings, extras, profile = series[i]
-            first = rng.integers(max(len(readings) - _ROWS_PER_ROUND, 0) + 1)
-            rows, scaling = slice(first, first + _ROWS_PER_ROUND), profile.scaling
-            truth, extras = scaling.encode(readings[rows]), extras[rows]
-            gaps = draw_practice_gaps(readings[rows].shape, rng, _GAP_INTENSITY)
-            shown = np.where(gaps[:, scaling.column_of_channel], np.nan, truth)
+        for (readings, extras, profile), holed in practice(series, rng, _GAP_INTENSITY):
+            truth, shown = map(profile.scaling.encode, (readings, holed.readings))
             X, y = _examples(truth, shown, extras, model, profile)
             inputs.append(np.pad(X, ((lookback - 1, 0), (0, 0))))
             targets.append(y)
             starts.append(n_rows + np.arange(len(X)))
             n_rows += len(inputs[-1])
-            if n_rows >= _ROWS_PER_ROUND:
-                break
         X, y, start = np.concat(inputs), np.concat(targets), np.concat(starts)
         for _ in range(_PASSES_PER_ROUND * len(y) // batch_size + 1):
             ends = rng.integers(len(y), size=batch_size)

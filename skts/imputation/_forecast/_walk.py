@@ -53,9 +53,10 @@ class Walk(NamedTuple):
     residuals: Floats
     """Standardised; NaN where there is no reading."""
     starts: Floats
-    """The reading that the forecast was made from, or NaN if that was long ago."""
+    """The reading that the forecast was made from, or NaN if there was none."""
     strengths: Floats
-    """How far the forecast lies from it, in the sizes of recent changes."""
+    """How far the forecast lies from it, in the sizes of recent changes; NaN if the
+    reading was long ago."""
 
 
 def walk(
@@ -90,9 +91,10 @@ def walk(
     cells = slice(n_rows), slice(readings.shape[1])
     ages = np.arange(n_rows)[:, None] - horizon - sources[cells]
     starts = np.take_along_axis(readings, sources[cells], axis=0)
-    starts[(sources[cells] < 0) | (ages > _RECENT_ROWS)] = np.nan
+    starts[sources[cells] < 0] = np.nan
     moves = difference(forecasts, starts, scaling.period) / profile.score_unit
-    return Walk(forecasts, residuals, starts, np.abs(moves) / sizes[cells])
+    strengths = np.where(ages > _RECENT_ROWS, np.nan, np.abs(moves) / sizes[cells])
+    return Walk(forecasts, residuals, starts, strengths)
 
 
 def _start_tracks(profile: Profile, model: dict[str, Any]) -> Records:

@@ -20,6 +20,8 @@ from skts.imputation._lstm import _network, _training
 
 _WEIGHT_DECAY = 0.2
 _STEPS_PER_LOSS = 100
+# Beside a long training, more practice for the linear stage costs little.
+_STEPS_PER_EFFORT, _MOST_EFFORT = 250, 4
 
 
 class LSTMImputer(AutoregressiveImputer):
@@ -156,13 +158,21 @@ class LSTMImputer(AutoregressiveImputer):
         self._size_network(len(self.columns_) + int(np.count_nonzero(self._periods)))
         super()._fit(table)
 
+    def _count_steps(self, pieces: list[Piece]) -> int:
+        return _enough_steps(pieces) if self.steps == "auto" else int(self.steps)
+
+    def _effort(self, pieces: list[Piece]) -> int:
+        return int(
+            np.clip(self._count_steps(pieces) // _STEPS_PER_EFFORT, 1, _MOST_EFFORT)
+        )
+
     def _fit_network(
         self,
         pieces: list[Piece],
         smoother: Smoother,
         rng: np.random.Generator,
     ) -> None:
-        steps = _enough_steps(pieces) if self.steps == "auto" else int(self.steps)
+        steps = self._count_steps(pieces)
         shape = (self.batch_size, int(self._architecture_["window"]))
         regression, stack = Regression(**self._regression_), Stack(**self._stack_)
         # Tracing a loop over steps takes longer than it saves in a short training.

@@ -12,7 +12,7 @@ from skts.imputation._lstm._network import describe_cells
 
 _CELLS_PER_ROUND = 2**18
 _STEPS_PER_ROUND = 40
-_INTENSITIES = (0.5, 1.2)
+_INTENSITIES = (0.8, 1.6)  # a third to a half of the readings: fewer teach less
 _ANGLE_IMPORTANCE = 0.5  # an angle has two channels
 _LOSS_SCALE = 5  # brings the mean loss to about 1
 

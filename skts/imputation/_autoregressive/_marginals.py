@@ -1,0 +1,61 @@
+"""Giving draws the distribution that the readings have.
+
+A fill plus a typical error passes a high threshold more often than readings do, and
+lies between the values that an instrument can report.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import ndtr
+
+from skts.imputation._scaling import Floats
+
+_LEVELS = ndtr(np.linspace(-3, 3, 25))  # dense in the tails, where thresholds lie
+_HALFWAY = 200  # the cells at which half of a difference is believed
+_ROUNDING = 1e-3  # of scores in single precision, generously
+_READINGS_PER_VALUE = 4  # with fewer, the values seen are not all that can occur
+
+
+def fit_mapping(
+    drawn: Floats, truth: Floats, group: NDArray[np.intp], n_groups: int
+) -> Floats:
+    """Return the quantiles of each group's draws, and those that they should have."""
+    mapping = np.zeros((n_groups, 2, len(_LEVELS)))
+    for k in np.unique(group):
+        cells = group == k
+        own, true = (np.quantile(a[..., cells], _LEVELS) for a in (drawn, truth))
+        mapping[k] = own, own + (true - own) * cells.sum() / (cells.sum() + _HALFWAY)
+    return mapping
+
+
+def map_errors(
+    mapping: Floats, group: NDArray[np.intp], fills: Floats, errors: Floats
+) -> Floats:
+    """Return errors whose draws are quantile-mapped, all in scores.
+
+    No draw moves by more than its own error, so a cell that its neighbours pin down
+    stays put. Nor does one whose fill is beyond what the mapping has seen.
+    """
+    shifts = np.zeros_like(errors)
+    for k in np.unique(group):
+        own, wanted = mapping[k]
+        seen = (fills > wanted[0] - _ROUNDING) & (fills < wanted[-1] + _ROUNDING)
+        cells = seen & (group == k)
+        shifts[:, cells] = np.interp(fills[cells] + errors[:, cells], own, wanted - own)
+    return errors + np.clip(shifts, -np.abs(errors), np.abs(errors))
+
+
+def reported_values(readings: Floats) -> dict[int, Floats]:
+    """Return the values of each column that keeps repeating a set of them."""
+    values = {}
+    for j, column in enumerate(readings.T):
+        known = column[~np.isnan(column)]
+        if 0 < _READINGS_PER_VALUE * len(distinct := np.unique(known)) <= len(known):
+            values[j] = distinct
+    return values
+
+
+def round_to(values: Floats, drawn: Floats) -> Floats:
+    """Move draws to the nearest of some sorted values, unless they lie beyond them."""
+    nearest = values[np.searchsorted(values[:-1] + np.diff(values) / 2, drawn)]
+    return np.where((drawn < values[0]) | (drawn > values[-1]), drawn, nearest)
