@@ -6,6 +6,8 @@ from contextvars import ContextVar
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Flags
+
 #: True while a scorer has its gaps filled, by an imputer at any depth of a pipeline.
 #: One that keeps its training table must not look the hidden readings up in it.
 SCORING = ContextVar("SCORING", default=False)
@@ -90,7 +92,7 @@ def _sizes(
 
 def draw_practice_gaps(
     shape: tuple[int, ...], rng: np.random.Generator, intensity: float
-) -> NDArray[np.bool_]:
+) -> Flags:
     """Return gaps of all kinds and of any length that the table can hold."""
     n_rows, n_columns = shape
     longest = max(n_rows // 4, 1)

@@ -8,11 +8,11 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from skts._input.lazy import is_dask_frame
 from skts._input.times import to_seconds
 from skts._utils.estimators import COUNT, StrOptions, fit_method
+from skts._utils.types import Floats
 from skts.imputation._base import TableTransformer
 from skts.imputation._scoring import make_gap_scorer
 from skts.imputation._table._angles import find_periods, wrap
@@ -45,7 +45,7 @@ class TableImputer(TableTransformer):
         """Learn from a table."""
         raise NotImplementedError
 
-    def _fill(self, table: Table) -> NDArray[np.float64]:
+    def _fill(self, table: Table) -> Floats:
         """Estimate the filled columns at each step, from each series alone."""
         raise NotImplementedError
 
@@ -127,7 +127,7 @@ class TableImputer(TableTransformer):
         return self.columns_
 
     @property
-    def _periods(self) -> NDArray[np.float64]:
+    def _periods(self) -> Floats:
         return np.array([self.circular_.get(label, 0.0) for label in self.columns_])
 
     @fit_method
@@ -156,7 +156,7 @@ class TableImputer(TableTransformer):
         self._check_dates(table.grid)
         return replace(table, source=X, origin=self.origin_, cycles=self.cycles_)
 
-    def _write(self, table: Table, estimates: NDArray[np.float64]) -> Any:
+    def _write(self, table: Table, estimates: Floats) -> Any:
         """Return the input with ``estimates`` in its gaps."""
         places = [self.columns_.index(label) for label in self._filled_columns]
         filled = table.readings[:, places]
@@ -166,13 +166,13 @@ class TableImputer(TableTransformer):
         np.copyto(filled, self._clip(estimates), where=missing)
         return table.write(self._filled_columns, filled)
 
-    def _clip(self, estimates: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _clip(self, estimates: Floats) -> Floats:
         """Bring estimates of the filled columns within ``bounds``."""
         if self.bounds is None:
             return estimates
         return np.clip(estimates, *self._limits(self._filled_columns).T)
 
-    def _limits(self, labels: list[Hashable]) -> NDArray[np.float64]:
+    def _limits(self, labels: list[Hashable]) -> Floats:
         limits = read_ranges("bounds", self.bounds, labels)
         if isinstance(self.bounds, Mapping):
             check_labels("bounds", self.bounds, self.columns_ + self.empty_columns_)
@@ -227,7 +227,7 @@ class TableImputer(TableTransformer):
     def _learn_times(self, table: Table) -> None:
         grid = table.grid
         self.spacing_, self.origin_ = grid.spacing, None
-        self.cycles_ = np.zeros(N_WAVES // 2)
+        self.cycles_: Floats = np.zeros(N_WAVES // 2)
         if isinstance(grid.times, pd.DatetimeIndex):
             self.origin_ = grid.times.min()
             if self.spacing_:
@@ -244,7 +244,7 @@ class TableImputer(TableTransformer):
                 "Use tz_localize so that both tables have one, or neither."
             )
 
-    def _wrap_angles(self, fills: NDArray[np.float64]) -> NDArray[np.float64]:
+    def _wrap_angles(self, fills: Floats) -> Floats:
         """Put angles in [0, period), or about 0 if the readings were signed."""
         for j in np.flatnonzero(periods := self._periods):
             start = -periods[j] / 2 if self.ranges_[j, 0] < 0 else 0.0

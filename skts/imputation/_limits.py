@@ -1,10 +1,9 @@
 """What a series' readings show of where readings can lie."""
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import median_filter
 
-from skts.imputation._scaling import Floats
+from skts._utils.types import Flags, Floats
 
 # A spike is wild at this multiple of the largest step that two spikes cannot account
 # for. Heavy tails, such as rain's, thin out more gradually.
@@ -20,7 +19,7 @@ _LEAST_VISITS = 5
 _PERCENTAGE = (90, 100)  # the highest reading of a share that can saturate
 
 
-def find_wild(readings: Floats) -> NDArray[np.bool_]:
+def find_wild(readings: Floats) -> Flags:
     """Mark brief spikes that dwarf their column's steps, and runs of a marker."""
     wild = np.zeros(readings.shape, dtype=bool)
     for column, marks in zip(readings.T, wild.T, strict=True):
@@ -40,7 +39,7 @@ def find_wild(readings: Floats) -> NDArray[np.bool_]:
     return wild
 
 
-def _is_isolated(known: Floats) -> NDArray[np.bool_]:
+def _is_isolated(known: Floats) -> Flags:
     """Mark the highest value, if it is rare and far from a range of other values."""
     is_top = known == known.max()
     rest = np.unique(known[~is_top])
@@ -71,7 +70,7 @@ def band(low: Floats, high: Floats) -> Floats:
     return _BAND * high - _BAND * low
 
 
-def _piles_up(distance: Floats, width: Floats) -> NDArray[np.bool_]:
+def _piles_up(distance: Floats, width: Floats) -> Flags:
     at, near = distance <= width, distance <= 2 * width
     visits = (at[1:] & (distance[:-1] > width)).sum(axis=0)
     count = at.sum(axis=0)

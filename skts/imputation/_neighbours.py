@@ -5,16 +5,18 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Floats
+
 _FAR = 10**6
 
 
-def rows_since_reading(values: NDArray[np.floating]) -> NDArray[np.int32]:
+def rows_since_reading(values: Floats) -> NDArray[np.int32]:
     """Return how far back each cell's last reading is: 0 for a reading itself."""
     rows = np.arange(len(values), dtype=np.int32)[:, None]
     return rows - np.maximum.accumulate(np.where(np.isnan(values), -_FAR, rows))
 
 
-def rows_until_reading(values: NDArray[np.floating]) -> NDArray[np.int32]:
+def rows_until_reading(values: Floats) -> NDArray[np.int32]:
     """Return how far ahead each cell's next reading is."""
     return rows_since_reading(values[::-1])[::-1]
 
@@ -25,7 +27,7 @@ def carry_forward(values: NDArray[Any]) -> NDArray[Any]:
     return np.take_along_axis(values, np.maximum(rows, 0), axis=0)
 
 
-def interpolate(values: NDArray[np.floating]) -> NDArray[np.floating]:
+def interpolate(values: Floats) -> Floats:
     """Draw straight lines across gaps, level at the ends; 0 in an empty column."""
     filled = np.nan_to_num(values)
     for column, target in zip(values.T, filled.T, strict=True):

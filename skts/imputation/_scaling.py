@@ -7,9 +7,10 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._table._angles import mean_angle, wrap
 
-Floats = NDArray[np.float64]
+Channels = NDArray[np.float32]
 Statistics = dict[str, NDArray[Any]]  # each with an entry for every column
 
 _STRONG_SKEW = 0.5
@@ -70,7 +71,7 @@ class Scaling:
 
     period: Floats
     """0 unless the column holds angles."""
-    bent: NDArray[np.bool_]
+    bent: Flags
     pivot: Floats
     unit: Floats
     mean: Floats
@@ -91,12 +92,12 @@ class Scaling:
         return cls(period, zeros > 0, low, span, zeros, zeros + 1)
 
     @property
-    def angles(self) -> NDArray[np.intp]:
+    def angles(self) -> Integers:
         """The columns that hold angles."""
         return np.flatnonzero(self.period)
 
     @property
-    def column_of_channel(self) -> NDArray[np.intp]:
+    def column_of_channel(self) -> Integers:
         return np.concatenate([np.arange(len(self.period)), self.angles])
 
     def to_scores(self, readings: Floats) -> Floats:
@@ -117,7 +118,7 @@ class Scaling:
         readings[:, self.angles] = turns * self.period[self.angles]
         return readings
 
-    def encode(self, readings: Floats) -> NDArray[np.float32]:
+    def encode(self, readings: Floats) -> Channels:
         """Return the channels."""
         # Wild readings must not overflow single precision when squared.
         scores = np.clip(self.to_scores(readings), -1e6, 1e6)
@@ -125,18 +126,18 @@ class Scaling:
         scores[:, self.angles] = np.sin(scores[:, self.angles])
         return np.hstack([scores, cosines]).astype(np.float32, order="C")
 
-    def merge(self, channels: NDArray[np.floating]) -> Floats:
+    def merge(self, channels: Floats) -> Floats:
         """Return the scores that channels stand for."""
         scores = channels[:, : len(self.period)].astype(float)
         cosines = channels[:, len(self.period) :]
         scores[:, self.angles] = np.arctan2(scores[:, self.angles], cosines)
         return scores
 
-    def decode(self, channels: NDArray[np.floating]) -> Floats:
+    def decode(self, channels: Floats) -> Floats:
         """Return the readings that channels stand for."""
         return self.from_scores(self.merge(channels))
 
-    def slope(self, channels: NDArray[np.float32]) -> NDArray[np.float32]:
+    def slope(self, channels: Channels) -> Channels:
         """Return how fast each reading moves with its channel, relative to usual."""
         slope = np.ones_like(channels)
         for j in np.flatnonzero(self.bent & (self.period == 0)):

@@ -14,6 +14,7 @@ from numpy.typing import NDArray
 from skts._input.frames import with_columns
 from skts._utils.estimators import Interval, StrOptions, draw_seed, validate_params
 from skts._utils.scorer import Scorer
+from skts._utils.types import Floats
 from skts._utils.wrappers import steps_of
 from skts.imputation._base import TableTransformer
 from skts.imputation._cleaning._cleaner import ReadingCleaner
@@ -45,7 +46,7 @@ _GAP_CONSTRAINTS = {
 class _Truth(NamedTuple):
     """A table's valid readings: row by row, and laid out."""
 
-    numbers: dict[Hashable, NDArray[np.float64]]
+    numbers: dict[Hashable, Floats]
     table: Table
 
     @property
@@ -389,7 +390,7 @@ def _errors(
         rows = np.flatnonzero((codes[:, j] > 0) & ~np.isnan(true))
         if not np.isfinite(fills[rows]).all():
             raise ValueError(f"Hidden cells of column {label!r} were left unfilled.")
-        error = fills[rows] - true[rows]
+        error: Floats = fills[rows] - true[rows]
         if period := periods.get(label):
             error = wrap(error, period, -period / 2)
         units = [spread(true[one], period) for one in stations]

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from skts._utils.types import Floats
 from skts.imputation._autoregressive._practice import RESERVED_ROWS
-from skts.imputation._autoregressive._smoother import Channels
 from skts.imputation._autoregressive._stacking import Practice
-from skts.imputation._scaling import Floats
+from skts.imputation._scaling import Channels
 
 _WEIGHTS = np.linspace(0, 1, 11)
 _STANDARD_ERRORS = 1.5

@@ -9,14 +9,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.linalg import lapack
 from scipy.optimize import nnls
 from scipy.special import ndtri
 from scipy.stats import rankdata
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._autoregressive._draft import N_GAP_KINDS
-from skts.imputation._scaling import Floats
 
 _PERSISTENCE = np.array([0, 0.7, 0.92, 0.99])
 _LAGS = np.array([1, 2, 4, 8, 16, 32])
@@ -35,7 +34,7 @@ class Copula:
     """Turns independent noise into noise that is correlated across columns."""
 
     @classmethod
-    def fit(cls, tables: Sequence[tuple[Floats, NDArray[np.intp]]]) -> Self:
+    def fit(cls, tables: Sequence[tuple[Floats, Integers]]) -> Self:
         """Learn from standardised errors, NaN outside gaps, and their kinds of gap."""
         errors, kind = (np.vstack(part) for part in zip(*tables, strict=True))
         n_columns = errors.shape[1]
@@ -82,8 +81,8 @@ class Copula:
 
     def draw(
         self,
-        cells: tuple[NDArray[np.intp], NDArray[np.intp]],
-        kind: NDArray[np.intp],
+        cells: tuple[Integers, Integers],
+        kind: Integers,
         n_samples: int,
         rng: np.random.Generator,
     ) -> Floats:
@@ -111,11 +110,11 @@ class Copula:
         return (levels.T + rng.random(levels.T.shape)) / n_samples
 
 
-def _starts(column: NDArray[np.intp], row: NDArray[np.intp]) -> NDArray[np.bool_]:
+def _starts(column: Integers, row: Integers) -> Flags:
     """Mark the first cell of each gap."""
     return (np.diff(column, prepend=-1) != 0) | (np.diff(row, prepend=-2) != 1)
 
 
-def _normal_scores(errors: Floats, column: NDArray[np.intp]) -> Floats:
+def _normal_scores(errors: Floats, column: Integers) -> Floats:
     parts = np.split(errors, np.flatnonzero(np.diff(column)) + 1)
     return np.concatenate([ndtri(rankdata(part) / (len(part) + 1)) for part in parts])

@@ -4,16 +4,17 @@ from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._autoregressive._regression import Regression
-from skts.imputation._autoregressive._smoother import Channels, Smoother
+from skts.imputation._autoregressive._smoother import Smoother
 from skts.imputation._neighbours import (
     interpolate,
     rows_since_reading,
     rows_until_reading,
 )
+from skts.imputation._scaling import Channels
 
 N_GAP_KINDS = 4  # short, medium, long, and outages of every column
 _MEDIUM, _OUTAGE = 1, 3
@@ -39,7 +40,7 @@ class Draft:
     """Roughly the rows to the nearest reading; 0 at a reading."""
     size: Channels
     """The error to expect if the channel were a random walk."""
-    gap_kind: NDArray[np.intp]
+    gap_kind: Integers
     terms: Channels
     """Directions in which to move the fill, of shape (terms, rows, channels)."""
     residual: Channels
@@ -54,7 +55,7 @@ class Draft:
         waves: Channels,
         smoother: Smoother,
         regression: Regression,
-        folds: NDArray[np.intp] | int = 0,
+        folds: Integers | int = 0,
     ) -> Self:
         """Fill ``values``, and compare the fill with lines and the regression."""
         line, seen = interpolate(values), ~np.isnan(values)
@@ -112,9 +113,7 @@ class Draft:
         return np.array(terms, dtype=np.float32).T
 
 
-def _mean_nearby(
-    values: NDArray[np.floating], seen: NDArray[np.bool_], rows: int = _NEARBY_ROWS
-) -> Channels:
+def _mean_nearby(values: Floats, seen: Flags, rows: int = _NEARBY_ROWS) -> Channels:
     """Average the cells seen around each row, with one more that is 0."""
     total, count = (
         uniform_filter1d(a, rows, axis=0, output=np.float32, mode="constant")

@@ -3,22 +3,19 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._autoregressive._copula import Copula
 from skts.imputation._autoregressive._draft import N_GAP_KINDS, Draft
 from skts.imputation._autoregressive._intervals import distributions, error_at
 from skts.imputation._autoregressive._marginals import fit_mapping, map_errors
 from skts.imputation._autoregressive._profile import Profile
-from skts.imputation._autoregressive._smoother import Channels
 from skts.imputation._autoregressive._stacking import Practice
-from skts.imputation._scaling import Floats
+from skts.imputation._scaling import Channels
 from skts.imputation._table._angles import difference
-
-Cells = tuple[NDArray[np.intp], ...]
 
 # Keeps the width finite where the possible directions cancel out.
 _LEAST_LENGTH = 0.1
@@ -35,7 +32,7 @@ class Estimate:
     fills: Floats
     widths: Floats
     """Below and above, in scores."""
-    gap_kind: NDArray[np.intp]
+    gap_kind: Integers
 
     @classmethod
     def of(
@@ -70,11 +67,11 @@ class Estimate:
         return replace(self, fills=fills)
 
     @cached_property
-    def distributions(self) -> tuple[NDArray[np.intp], Floats]:
+    def distributions(self) -> tuple[Integers, Floats]:
         """The number of each cell's distribution, and the units of its errors."""
         return distributions(self.profile, self.fills, self.widths, self.gap_kind)
 
-    def errors_at(self, quantiles: Floats, cells: Cells, levels: Floats) -> Floats:
+    def errors_at(self, quantiles: Floats, cells: Any, levels: Floats) -> Floats:
         """Return the errors of some cells, at levels of their distributions."""
         group, units = self.distributions
         return error_at(quantiles, group[cells], levels, units[:, *cells])
@@ -103,7 +100,7 @@ class Estimate:
         quantiles: Floats,
         copula: Copula,
         mapping: Floats,
-        missing: NDArray[np.bool_],
+        missing: Flags,
         n_samples: int,
         rng: np.random.Generator,
     ) -> Iterator[Floats]:

@@ -11,20 +11,21 @@ import numpy as np
 
 from skts._utils.estimators import COUNT, Interval, draw_seed, validate_params
 from skts._utils.memory import check_memory
+from skts._utils.types import Floats
 from skts.imputation._autoregressive._blend import choose_weights
 from skts.imputation._autoregressive._copula import Copula
 from skts.imputation._autoregressive._draft import Draft
 from skts.imputation._autoregressive._estimate import Estimate, balance, match_marginals
 from skts.imputation._autoregressive._intervals import calibrate
-from skts.imputation._autoregressive._marginals import reported_values, round_to
+from skts.imputation._autoregressive._marginals import round_to_reported
 from skts.imputation._autoregressive._practice import Piece, make_piece, pick
 from skts.imputation._autoregressive._profile import Profile, describe, find_idle
 from skts.imputation._autoregressive._regression import Regression
-from skts.imputation._autoregressive._smoother import Channels, Smoother
+from skts.imputation._autoregressive._smoother import Smoother
 from skts.imputation._autoregressive._stacking import Practice, Stack, practise
 from skts.imputation._imputer import Table, TableImputer
 from skts.imputation._limits import find_wild
-from skts.imputation._scaling import Floats, fit_by_series, for_series
+from skts.imputation._scaling import Channels, fit_by_series, for_series
 
 # Long series are handled a piece at a time, so that memory does not grow with them.
 _PIECE_ROWS = 8192
@@ -190,19 +191,16 @@ class AutoregressiveImputer(TableImputer):
         )
         rng = np.random.default_rng(draw_seed(random_state))
         copula = Copula(**self._copula_)
-        draws = [table.readings.copy() for _ in range(n_samples)]
+        draws = np.repeat(table.readings[None], n_samples, axis=0)
         for rows, part in self._estimates(table):
             missing = np.isnan(table.readings[rows])
             drawn = part.draws(
                 self._quantiles_, copula, self._mapping_, missing, n_samples, rng
             )
-            reported = reported_values(table.readings[rows])
             for draw, values in zip(draws, drawn, strict=True):
                 draw[rows] = self._wrap_angles(values)
-                for j, known in reported.items():
-                    column, gaps = draw[rows, j], missing[:, j]
-                    column[gaps] = round_to(known, column[gaps])
-        return [self._write(table, draws.pop()) for _ in range(n_samples)]
+            round_to_reported(draws[:, rows], table.readings[rows])
+        return [self._write(table, draw) for draw in draws]
 
     def _fill(self, table: Table) -> Floats:
         filled = table.readings.copy()

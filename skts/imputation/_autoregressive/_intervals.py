@@ -8,11 +8,10 @@ lies on the extreme that most readings do, the width only chooses the distributi
 """
 
 import numpy as np
-from numpy.typing import NDArray
 
+from skts._utils.types import Floats, Integers
 from skts.imputation._autoregressive._draft import N_GAP_KINDS
 from skts.imputation._autoregressive._profile import Profile
-from skts.imputation._scaling import Floats
 
 _LEVELS = np.linspace(0, 1, 401)
 _N_STATES = 3  # on the floor, free, on the ceiling
@@ -28,8 +27,8 @@ _LAPLACE = np.sign(0.5 - _LEVELS) * np.log10(1.001 - np.abs(2 * _LEVELS - 1)).cl
 
 
 def distributions(
-    profile: Profile, fills: Floats, widths: Floats, gap_kind: NDArray[np.intp]
-) -> tuple[NDArray[np.intp], Floats]:
+    profile: Profile, fills: Floats, widths: Floats, gap_kind: Integers
+) -> tuple[Integers, Floats]:
     """Return the number of each cell's distribution, and the units of its errors."""
     column = np.arange(fills.shape[1])
     resting = profile.resting(profile.encode(fills))[:, column]
@@ -42,7 +41,7 @@ def distributions(
     return group, np.where(is_usual, 1, np.minimum(widths, widest))
 
 
-def calibrate(errors: Floats, group: NDArray[np.intp], period: Floats) -> Floats:
+def calibrate(errors: Floats, group: Integers, period: Floats) -> Floats:
     """Return each group's quantiles, pooling groups until there are errors enough."""
     shape = len(period), _N_STATES, N_GAP_KINDS
     column, state, gap = np.unravel_index(np.arange(np.prod(shape)), shape)
@@ -68,7 +67,7 @@ def calibrate(errors: Floats, group: NDArray[np.intp], period: Floats) -> Floats
 
 
 def error_at(
-    quantiles: Floats, group: NDArray[np.intp], level: Floats | float, widths: Floats
+    quantiles: Floats, group: Integers, level: Floats | float, widths: Floats
 ) -> Floats:
     """Return each cell's error at a level of its distribution."""
     place = np.asarray(level) * (quantiles.shape[1] - 1)

@@ -5,10 +5,9 @@ lies between the values that an instrument can report.
 """
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import ndtr
 
-from skts.imputation._scaling import Floats
+from skts._utils.types import Floats, Integers
 
 _LEVELS = ndtr(np.linspace(-3, 3, 25))  # dense in the tails, where thresholds lie
 _HALFWAY = 200  # the cells at which half of a difference is believed
@@ -16,9 +15,7 @@ _ROUNDING = 1e-3  # of scores in single precision, generously
 _READINGS_PER_VALUE = 4  # with fewer, the values seen are not all that can occur
 
 
-def fit_mapping(
-    drawn: Floats, truth: Floats, group: NDArray[np.intp], n_groups: int
-) -> Floats:
+def fit_mapping(drawn: Floats, truth: Floats, group: Integers, n_groups: int) -> Floats:
     """Return the quantiles of each group's draws, and those that they should have."""
     mapping = np.zeros((n_groups, 2, len(_LEVELS)))
     for k in np.unique(group):
@@ -29,7 +26,7 @@ def fit_mapping(
 
 
 def map_errors(
-    mapping: Floats, group: NDArray[np.intp], fills: Floats, errors: Floats
+    mapping: Floats, group: Integers, fills: Floats, errors: Floats
 ) -> Floats:
     """Return errors whose draws are quantile-mapped, all in scores.
 
@@ -45,17 +42,16 @@ def map_errors(
     return errors + np.clip(shifts, -np.abs(errors), np.abs(errors))
 
 
-def reported_values(readings: Floats) -> dict[int, Floats]:
-    """Return the values of each column that keeps repeating a set of them."""
-    values = {}
+def round_to_reported(draws: Floats, readings: Floats) -> None:
+    """Move draws to the nearest reading, in each column that repeats a set of values.
+
+    Draws beyond the readings stay as they are.
+    """
     for j, column in enumerate(readings.T):
-        known = column[~np.isnan(column)]
-        if 0 < _READINGS_PER_VALUE * len(distinct := np.unique(known)) <= len(known):
-            values[j] = distinct
-    return values
-
-
-def round_to(values: Floats, drawn: Floats) -> Floats:
-    """Move draws to the nearest of some sorted values, unless they lie beyond them."""
-    nearest = values[np.searchsorted(values[:-1] + np.diff(values) / 2, drawn)]
-    return np.where((drawn < values[0]) | (drawn > values[-1]), drawn, nearest)
+        gaps = np.isnan(column)
+        values = np.unique(column[~gaps])
+        if 0 < _READINGS_PER_VALUE * len(values) <= (~gaps).sum():
+            drawn = draws[:, gaps, j]
+            nearest = values[np.searchsorted(values[:-1] + np.diff(values) / 2, drawn)]
+            is_beyond = (drawn < values[0]) | (drawn > values[-1])
+            draws[:, gaps, j] = np.where(is_beyond, drawn, nearest)

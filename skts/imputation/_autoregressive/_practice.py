@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from skts._utils.types import Flags, Integers
 from skts.imputation._autoregressive._profile import Profile
-from skts.imputation._autoregressive._smoother import Channels
 from skts.imputation._gaps import PATTERNS, draw_gaps, draw_practice_gaps
+from skts.imputation._scaling import Channels
 
 RESERVED_ROWS = 28
 # Of a table's readings: enough to calibrate on, and little enough to spare.
@@ -27,9 +27,9 @@ class Piece:
     """Its first step in the table."""
     values: Channels
     waves: Channels
-    reserved: NDArray[np.bool_]
+    reserved: Flags
     """Cells that are never a target in training, and so can measure its errors."""
-    folds: NDArray[np.intp]
+    folds: Integers
     """Each row's fold, for models that are cheap enough to cross-fit."""
 
 
@@ -64,7 +64,7 @@ def pick(
 
 def hide(
     piece: Piece, rng: np.random.Generator, intensity: float
-) -> tuple[Channels, NDArray[np.bool_]]:
+) -> tuple[Channels, Flags]:
     """Return the piece's values with fresh gaps, and the cells to learn from."""
     profile, channels = piece.profile, piece.profile.column_of_channel
     gaps = draw_practice_gaps((len(piece.values), len(profile.period)), rng, intensity)

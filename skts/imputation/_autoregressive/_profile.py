@@ -6,8 +6,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._limits import band, find_limits
-from skts.imputation._scaling import Floats, Scaling, Statistics
+from skts.imputation._scaling import Channels, Scaling, Statistics
 
 # More readings than this outside the range of fit are a new regime, not chance.
 _STRAY_SHARE, _STRAY_COUNT = 0.05, 2
@@ -36,7 +37,7 @@ class Profile(Scaling):
     """Bounds for each slot of the day, in a column that always rests on its floor in
     some slot, as solar power does at night; otherwise NaN. Idle slots have both."""
 
-    def widen(self, readings: Floats, waves: NDArray[np.float32]) -> Self:
+    def widen(self, readings: Floats, waves: Channels) -> Self:
         """Take in more readings, and drop the limits that they break."""
         low = np.fmin(self.low, np.fmin.reduce(readings))
         high = np.fmax(self.high, np.fmax.reduce(readings))
@@ -62,7 +63,7 @@ class Profile(Scaling):
         return bool((outside > allowed).any())
 
     def clip(
-        self, readings: Floats, waves: NDArray[np.float32], low: Floats, high: Floats
+        self, readings: Floats, waves: Channels, low: Floats, high: Floats
     ) -> Floats:
         """Keep readings between ``low`` and ``high``, and in their slot's bounds."""
         readings = np.where(readings < self.snap[0], self.low, readings)
@@ -74,21 +75,21 @@ class Profile(Scaling):
         return np.fmin(np.fmax(readings, least), most)
 
     @property
-    def idles(self) -> NDArray[np.bool_]:
+    def idles(self) -> Flags:
         """Whether each column has an idle slot."""
         return ~np.isnan(self.idle[0]).all(axis=0)
 
-    def is_idle(self, waves: NDArray[np.float32]) -> NDArray[np.bool_]:
+    def is_idle(self, waves: Channels) -> Flags:
         """Mark the cells that lie in an idle slot."""
         return ~np.isnan(self.idle[0])[_slot(waves)]
 
-    def channel_range(self) -> NDArray[np.float32]:
+    def channel_range(self) -> Channels:
         """Return the extremes as channels."""
         ends = self.encode(np.where(self.period > 0, 0, [self.low, self.high]))
         is_angle = self.period[self.column_of_channel] > 0
         return np.where(is_angle, np.array([[-np.inf], [np.inf]], "f4"), ends)
 
-    def resting(self, channels: NDArray[np.floating]) -> NDArray[np.int8]:
+    def resting(self, channels: Floats) -> NDArray[np.int8]:
         """Return -1 on or under a floor that readings rest on, 1 at a ceiling, or 0."""
         is_limit = np.array([self.low == self.floor, self.high == self.ceiling])
         is_limit = is_limit[:, self.column_of_channel]
@@ -130,9 +131,7 @@ def _snap_distance(distances: Floats) -> Floats:
     return _SNAP_SHARE * result
 
 
-def find_idle(
-    statistics: Statistics, readings: Floats, waves: NDArray[np.float32]
-) -> Floats:
+def find_idle(statistics: Statistics, readings: Floats, waves: Channels) -> Floats:
     """Return the ``idle`` field of a profile."""
     low, seen = statistics["low"], ~np.isnan(readings)
     edge = np.where(statistics["period"] > 0, 0, low) + band(low, statistics["high"])
@@ -147,13 +146,13 @@ def find_idle(
     return np.where(is_idle, extremes, [np.full_like(active, np.nan), active])
 
 
-def _slot(waves: NDArray[np.float32]) -> NDArray[np.intp]:
+def _slot(waves: Channels) -> Integers:
     # The small shift keeps rounding from moving a time across a slot's edge.
     turns = np.arctan2(waves[:, 0], waves[:, 1]) / (2 * np.pi)
     return np.floor(turns * _SLOTS + 1e-3).astype(np.intp) % _SLOTS
 
 
-def _extremes_by_slot(readings: Floats, waves: NDArray[np.float32]) -> Floats:
+def _extremes_by_slot(readings: Floats, waves: Channels) -> Floats:
     slot = _slot(waves)
     extremes = np.full((2, _SLOTS, readings.shape[1]), np.nan)
     for i in np.unique(slot):

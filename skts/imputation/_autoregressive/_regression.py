@@ -10,11 +10,12 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
 
+from skts._utils.types import Floats, Integers
 from skts.imputation._autoregressive._practice import N_FOLDS, Piece
-from skts.imputation._autoregressive._smoother import Channels, closest
+from skts.imputation._autoregressive._smoother import closest
+from skts.imputation._scaling import Channels
 from skts.imputation._table._calendar import with_seasons
 
 # How many of the most related channels enter with each degree.
@@ -31,7 +32,7 @@ _PENALTIES = [1e-5, 1e-4, 1e-3, 1e-2, 1e-1, 1]  # for each row
 class Regression:
     """A polynomial for each channel, perhaps one for each fold."""
 
-    predictors: NDArray[np.intp]
+    predictors: Integers
     """For each channel, the others that it depends on, the closest first."""
     coefficients: Channels
     """Of shape (channels, folds, terms)."""
@@ -60,7 +61,7 @@ class Regression:
         return replace(self, coefficients=self.coefficients.mean(axis=1, keepdims=True))
 
     def predict(
-        self, fill: Channels, waves: Channels, folds: NDArray[np.intp] | int = 0
+        self, fill: Channels, waves: Channels, folds: Integers | int = 0
     ) -> Channels:
         """Return each channel as the others imply it."""
         inputs, calendar = _inputs(fill), _calendar(waves)
@@ -97,7 +98,7 @@ def _monomials(inputs: Channels, waves: Channels) -> Channels:
     return np.vstack(terms)
 
 
-def _cross_fit(grams: NDArray[np.float64]) -> NDArray[np.float64]:
+def _cross_fit(grams: Floats) -> Floats:
     """Solve ridges from each fold's Gram matrix, whose last row is the target's."""
     rests = grams.sum(axis=0) - grams
     best, identity = np.inf, np.eye(grams.shape[1] - 1)

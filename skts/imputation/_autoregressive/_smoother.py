@@ -7,14 +7,13 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy import linalg
 from scipy.sparse.linalg import LinearOperator, cg
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._neighbours import interpolate
+from skts.imputation._scaling import Channels
 from skts.imputation._table._calendar import DAY, with_seasons
-
-Channels = NDArray[np.float32]
 
 _MOST_REGRESSORS = 400
 _MOST_PARTNERS = 15  # the channels whose past one depends on, so that cost stays linear
@@ -38,7 +37,7 @@ _FIRST_PENALTIES: tuple[float, ...] = (1, 100, 10)
 class Smoother:
     """The model ``sum(x[t - lags[i]] @ filters[i]) = calendar[t] @ drift + noise``."""
 
-    lags: NDArray[np.intp]
+    lags: Integers
     filters: Channels
     drift: Channels
     noise: Channels
@@ -68,8 +67,8 @@ class Smoother:
     def _regress(
         cls,
         pieces: Sequence[tuple[Channels, Channels]],
-        filled: Sequence[NDArray[np.floating]],
-        lags: NDArray[np.intp],
+        filled: Sequence[Floats],
+        lags: Integers,
     ) -> Self:
         """Predict each change, so that shrinking leads to linear interpolation."""
         n_channels = filled[0].shape[1]
@@ -148,9 +147,7 @@ class Smoother:
         return filled[history:]
 
 
-def closest(
-    table: NDArray[np.floating], column: NDArray[np.intp], count: int
-) -> NDArray[np.intp]:
+def closest(table: Floats, column: Integers, count: int) -> Integers:
     """Rank other columns' channels by partial correlation; -1 where there is none."""
     centred = table - table.sum(axis=0) / max(len(table), 1)
     covariance = centred.T @ centred / max(len(table), 1)
@@ -167,9 +164,7 @@ def _add_product(total: Channels, left: Channels, right: Channels) -> None:
     linalg.blas.sgemm(1, right.T, left.T, 1, total.T, overwrite_c=True)
 
 
-def _choose_lags(
-    n_rows: int, n_channels: int, spacing: float | None
-) -> NDArray[np.intp]:
+def _choose_lags(n_rows: int, n_channels: int, spacing: float | None) -> Integers:
     """Take recent rows and the same time yesterday, as far as the table allows."""
     cycle = round(DAY / spacing) if spacing else 24
     cycle = 7 if cycle == 1 else cycle if 2 < cycle < 300 else 48
@@ -179,11 +174,11 @@ def _choose_lags(
 
 
 def _ridge(
-    design: NDArray[np.float64],
-    targets: NDArray[np.floating],
-    seen: NDArray[np.bool_],
+    design: Floats,
+    targets: Floats,
+    seen: Flags,
     n_lags: int,
-) -> NDArray[np.float64]:
+) -> Floats:
     """Regress each target where it was seen, with the likeliest penalties."""
     n_channels = targets.shape[1]
     size = np.sqrt((design**2).sum(axis=0) / max(len(design), 1)) + _LEAST_NOISE
@@ -208,16 +203,16 @@ def _ridge(
 
 
 def _likeliest(
-    gram: NDArray[np.float64],
-    moment: NDArray[np.float64],
+    gram: Floats,
+    moment: Floats,
     total: float,
     count: int,
-    group: NDArray[np.intp],
-) -> NDArray[np.float64]:
+    group: Integers,
+) -> Floats:
     """Solve a ridge, choosing each group's penalty in turn by marginal likelihood."""
 
     @functools.cache
-    def solve(penalties: tuple[float, ...]) -> tuple[float, NDArray[np.float64]]:
+    def solve(penalties: tuple[float, ...]) -> tuple[float, Floats]:
         penalty = np.array(penalties)[group]
         factor, solution, failed = linalg.lapack.dposv(gram + np.diag(penalty), moment)
         if failed:
@@ -238,9 +233,7 @@ def _likeliest(
     return solve(best)[1]
 
 
-def _noise(
-    residuals: NDArray[np.float64], seen: NDArray[np.bool_]
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+def _noise(residuals: Floats, seen: Flags) -> tuple[Floats, Floats]:
     """Return the noise's standard deviations, and a matrix that whitens it."""
     count = seen.sum(axis=0)
     variance = (residuals**2 * seen).sum(axis=0) / np.maximum(count, 1)
@@ -259,8 +252,8 @@ def _noise(
 def _preconditioner(
     white: Channels,
     coupling: Channels,
-    channel: NDArray[np.intp],
-    row: NDArray[np.intp],
+    channel: Integers,
+    row: Integers,
     tie: Channels,
 ) -> LinearOperator:
     """Solve as if each channel were a random walk, which is tridiagonal.

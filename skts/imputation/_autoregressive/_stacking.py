@@ -11,10 +11,12 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._autoregressive._draft import Draft
 from skts.imputation._autoregressive._practice import Piece, hide
 from skts.imputation._autoregressive._regression import Regression
-from skts.imputation._autoregressive._smoother import Channels, Smoother
+from skts.imputation._autoregressive._smoother import Smoother
+from skts.imputation._scaling import Channels
 
 # Cells of one gap say much the same, so only every so many are learned from.
 _STRIDES = np.array([3, 6, 12, 4])
@@ -37,10 +39,10 @@ class Practice:
     """A piece with some readings hidden, and the draft that fills them."""
 
     piece: Piece
-    hidden: NDArray[np.bool_]
+    hidden: Flags
     draft: Draft
 
-    def importance(self) -> NDArray[np.floating]:
+    def importance(self) -> Floats:
         """Count errors in the readings' units, with short gaps not drowned out."""
         slope = self.piece.profile.slope(np.nan_to_num(self.piece.values))
         return (slope / (self.draft.size + _LEAST_ERROR)) ** _IMPORTANCE_POWER
@@ -149,7 +151,7 @@ def _correct(draft: Draft, weights: Channels) -> Channels:
 
 def _by_channel(
     fit: Callable[..., NDArray[Any]],
-    channel: NDArray[np.intp],
+    channel: Integers,
     n_channels: int,
     prior_cells: float,
     *data: NDArray[Any],
@@ -163,13 +165,13 @@ def _by_channel(
 
 
 def _median_fit(
-    prior: NDArray[np.float64],
+    prior: Floats,
     prior_cells: float,
     terms: Channels,
     target: Channels,
     resting: NDArray[np.int8],
     importance: Channels,
-) -> NDArray[np.float64]:
+) -> Floats:
     """Minimise the absolute error, in which passing a limit is free (Powell, 1984)."""
     if not target.any():
         return prior
@@ -198,8 +200,8 @@ def _median_fit(
 
 
 def _log_mean_fit(
-    prior: NDArray[np.float64], prior_cells: float, terms: Channels, target: Channels
-) -> NDArray[np.float64]:
+    prior: Floats, prior_cells: float, terms: Channels, target: Channels
+) -> Floats:
     """Model the mean of a target that is not negative, with a log link."""
     ridge = prior_cells * np.eye(len(prior))
     weights, inverse = prior, np.linalg.inv(terms.T @ terms + ridge)

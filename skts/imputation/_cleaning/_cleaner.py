@@ -337,7 +337,7 @@ class ReadingCleaner(TableTransformer):
 
     def _clean(
         self, frame: pd.DataFrame, find_runs: bool
-    ) -> tuple[dict[Hashable, NDArray[np.float64]], dict[Hashable, NDArray[np.int8]]]:
+    ) -> tuple[dict[Hashable, Floats], dict[Hashable, NDArray[np.int8]]]:
         """Return the readings as they should be, and their flags."""
         rules = Rules.of(self)
         cells = {

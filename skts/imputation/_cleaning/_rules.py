@@ -10,11 +10,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skts._input.numbers import quote
-from skts._utils.types import Flags
+from skts._utils.types import Flags, Floats
 from skts.imputation._table import _cells
 from skts.imputation._table._columns import check_labels, for_column
 
-Cells = tuple[NDArray[np.int8], NDArray[np.float64]]
+Cells = tuple[NDArray[np.int8], Floats]
 _HEADER_ROWS = 3  # at most
 
 

@@ -6,8 +6,7 @@ from numpy.typing import NDArray
 from skts._utils.jit import compile_cached
 from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._neighbours import carry_forward
-
-Channels = NDArray[np.float32]
+from skts.imputation._scaling import Channels
 
 _LONGEST_COPY = 48  # rows; a longer gap is filled in parts
 _MOST_RELATED = 10  # channels compared beside a gap's own, so that width costs no more
@@ -83,7 +82,7 @@ class Deck:
         return sources
 
 
-def _nearby(values: NDArray[np.floating], tail: tuple[tuple[int, int], ...]) -> NDArray:
+def _nearby(values: Floats, tail: tuple[tuple[int, int], ...]) -> NDArray:
     values = np.pad(values, tail, constant_values=np.nan)
     return np.nan_to_num(carry_forward(carry_forward(values)[::-1])[::-1])
 

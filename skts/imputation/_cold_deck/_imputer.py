@@ -8,13 +8,14 @@ from typing import Any, ClassVar
 import numpy as np
 
 from skts._utils.estimators import COUNT
-from skts.imputation._cold_deck._donors import Channels, Deck, weigh_channels
+from skts._utils.types import Floats
+from skts.imputation._cold_deck._donors import Deck, weigh_channels
 from skts.imputation._cold_deck._overlap import blank_hidden
 from skts.imputation._gaps import SCORING
 from skts.imputation._imputer import Table, TableImputer
 from skts.imputation._limits import find_wild
 from skts.imputation._scaling import (
-    Floats,
+    Channels,
     Scaling,
     Statistics,
     fit_by_series,

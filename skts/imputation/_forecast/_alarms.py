@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from skts._utils.jit import compile_cached
+from skts._utils.types import Floats
 from skts.imputation._forecast._profile import Profile
-from skts.imputation._scaling import Floats
 
 # Recent errors are averaged with a half-life of 12 rows. They are in usual errors, and
 # bounded so that one spike does not hide the next, nor a calm spell flag everything.

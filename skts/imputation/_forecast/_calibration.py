@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from skts._utils.types import Floats
 from skts.imputation._forecast._profile import Series
 from skts.imputation._forecast._walk import Walk
-from skts.imputation._scaling import Floats
 from skts.imputation._table._angles import difference
 
 FIRST_TOLERANCE = 5.0  # about what 1% of standardised residuals exceed
@@ -24,7 +24,7 @@ def find_tolerance(residuals: Floats, false_alarm_rate: float) -> float:
         return _ROUNDING * sound.max(initial=FIRST_TOLERANCE)
     in_runs = np.isinf(residuals).sum() / len(sound)
     rate = max(false_alarm_rate - in_runs, false_alarm_rate / 2)
-    return _ROUNDING * np.quantile(sound, 1 - rate, method="higher")
+    return _ROUNDING * float(np.quantile(sound, 1 - rate, method="higher"))
 
 
 def find_dead_zones(series: list[Series], walked: Walk) -> Floats:

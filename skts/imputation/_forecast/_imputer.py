@@ -7,7 +7,6 @@ from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from skts._neural import Network, Optimizer, train
 from skts._utils.estimators import (
@@ -18,6 +17,7 @@ from skts._utils.estimators import (
     draw_seed,
 )
 from skts._utils.memory import check_memory
+from skts._utils.types import Flags, Floats
 from skts.imputation._forecast import _network
 from skts.imputation._forecast._calibration import (
     FIRST_TOLERANCE,
@@ -28,7 +28,6 @@ from skts.imputation._forecast._calibration import (
 )
 from skts.imputation._forecast._profile import (
     UNKNOWN,
-    Channels,
     Profile,
     Series,
     carried,
@@ -42,7 +41,7 @@ from skts.imputation._forecast._training import (
 )
 from skts.imputation._forecast._walk import Walk, walk
 from skts.imputation._imputer import Table, TableImputer
-from skts.imputation._scaling import Floats, Statistics, fit_by_series, for_series
+from skts.imputation._scaling import Channels, Statistics, fit_by_series, for_series
 from skts.imputation._table._angles import difference
 from skts.imputation._table._columns import check_labels
 
@@ -406,7 +405,7 @@ class ForecastImputer(TableImputer):
             results[:, start:stop], start = np.array(walked)[:, start:], stop
         return results
 
-    def _evaluate(self, table: Table, held_out: NDArray[np.bool_]) -> None:
+    def _evaluate(self, table: Table, held_out: Flags) -> None:
         targets = self._targets
         readings, periods = table.readings[:, targets], self._periods[targets]
         last = [carried(readings[rows], self.horizon) for rows in table.grid.series]

@@ -6,7 +6,7 @@ import numpy as np
 
 from skts._neural import PLACEHOLDER, Weights
 from skts._utils.jit import compile_cached
-from skts.imputation._forecast._profile import Channels
+from skts.imputation._scaling import Channels
 
 INPUTS_PER_CHANNEL = 4
 # Small changes in a slow channel would vanish in a min-max scale, so the sigmoid

@@ -7,12 +7,11 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._limits import find_limits
 from skts.imputation._neighbours import carry_forward
-from skts.imputation._scaling import Floats, Scaling, Statistics
+from skts.imputation._scaling import Channels, Scaling, Statistics
 from skts.imputation._table._angles import difference
-
-Channels = NDArray[np.float32]
 
 # Shares of a column's range that keep a constant one from dividing by zero.
 _LEAST_DEVIATION, _LEAST_CHANGE = 1e-3, 1e-5
@@ -80,7 +79,7 @@ class Profile:
         floor: Floats,
         ceiling: Floats,
         largest_jump: Floats,
-        may_repeat: NDArray[np.bool_],
+        may_repeat: Flags,
         usual_error: Floats,
         moments: Channels,
         **scaling: Any,
@@ -125,7 +124,7 @@ def _longest_repeat(jumps: Channels) -> int:
     return np.diff(moves, prepend=-1, append=np.sum(~np.isnan(jumps))).max()
 
 
-def _slots(scaling: Scaling) -> NDArray[np.intp]:
+def _slots(scaling: Scaling) -> Integers:
     n_columns = len(scaling.period)
     return np.append(np.arange(n_columns), n_columns + scaling.angles)
 

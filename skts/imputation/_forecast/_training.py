@@ -6,12 +6,12 @@ from typing import Any
 import numpy as np
 
 from skts._utils.jit import compile_cached
-from skts._utils.types import Flags
+from skts._utils.types import Flags, Floats
 from skts.imputation._forecast._network import INPUTS_PER_CHANNEL, NO_READING, describe
-from skts.imputation._forecast._profile import Channels, Profile, Series
+from skts.imputation._forecast._profile import Profile, Series
 from skts.imputation._gaps import draw_practice_gaps
 from skts.imputation._limits import find_wild
-from skts.imputation._scaling import Floats
+from skts.imputation._scaling import Channels
 
 _STEPS = (100, 300, 1000, 3000)  # few choices, since each is compiled anew
 _ROWS_PER_STEP = 2

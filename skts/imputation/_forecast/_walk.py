@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from skts._neural import Weights
 from skts._utils.jit import compile_cached
+from skts._utils.types import Flags, Floats, Integers
 from skts.imputation._forecast._alarms import is_wild, judge, start_monitors
 from skts.imputation._forecast._network import (
     LARGEST_CHANGE,
@@ -14,14 +15,8 @@ from skts.imputation._forecast._network import (
     RunningLSTM,
     describe,
 )
-from skts.imputation._forecast._profile import (
-    BASELINE_RATE,
-    Channels,
-    Profile,
-    Series,
-    carried,
-)
-from skts.imputation._scaling import Floats
+from skts.imputation._forecast._profile import BASELINE_RATE, Profile, Series, carried
+from skts.imputation._scaling import Channels
 from skts.imputation._table._angles import difference
 
 Records = NDArray[np.void]
@@ -120,7 +115,7 @@ def _judge_row(
     horizon: int,
     scores: Floats,
     ahead: Floats,
-    sources: NDArray[np.intp],
+    sources: Integers,
     monitors: Records,
     tracks: Records,
     residuals: Floats,
@@ -142,13 +137,13 @@ def _show_row(
     horizon: int,
     feedback: bool,
     values: Channels,
-    before_gap: NDArray[np.bool_],
+    before_gap: Flags,
     extras: Channels,
     moments: Channels,
     monitors: Records,
     tracks: Records,
     ahead: Floats,
-    sources: NDArray[np.intp],
+    sources: Integers,
     sizes: Floats,
     squares: Channels,
     inputs: Channels,

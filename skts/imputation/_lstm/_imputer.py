@@ -13,10 +13,11 @@ from skts.imputation._autoregressive._draft import Draft
 from skts.imputation._autoregressive._imputer import AutoregressiveImputer
 from skts.imputation._autoregressive._practice import Piece
 from skts.imputation._autoregressive._regression import Regression
-from skts.imputation._autoregressive._smoother import Channels, Smoother
+from skts.imputation._autoregressive._smoother import Smoother
 from skts.imputation._autoregressive._stacking import Stack
 from skts.imputation._imputer import Table
 from skts.imputation._lstm import _network, _training
+from skts.imputation._scaling import Channels
 
 _WEIGHT_DECAY = 0.2
 _STEPS_PER_LOSS = 100

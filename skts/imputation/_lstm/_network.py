@@ -6,7 +6,7 @@ import numpy as np
 
 from skts._neural import PLACEHOLDER, Network, Weights, predict
 from skts.imputation._autoregressive._draft import EXTENT, MEMORY, Draft
-from skts.imputation._autoregressive._smoother import Channels
+from skts.imputation._scaling import Channels
 
 # On a CPU an LSTM's time goes into its steps, so each step takes several rows.
 ROWS_PER_STEP = 4

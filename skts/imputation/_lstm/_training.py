@@ -6,9 +6,10 @@ import numpy as np
 
 from skts.imputation._autoregressive._practice import Piece, pick
 from skts.imputation._autoregressive._regression import Regression
-from skts.imputation._autoregressive._smoother import Channels, Smoother
+from skts.imputation._autoregressive._smoother import Smoother
 from skts.imputation._autoregressive._stacking import Practice, Stack, aim, practise
 from skts.imputation._lstm._network import describe_cells
+from skts.imputation._scaling import Channels
 
 _CELLS_PER_ROUND = 2**18
 _STEPS_PER_ROUND = 40

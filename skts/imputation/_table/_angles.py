@@ -6,13 +6,14 @@ from numbers import Real
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Floats
 from skts.imputation._table._columns import check_labels, names_a_direction
 
 
 def find_periods(
     circular: str | Mapping[Hashable, float] | None,
     columns: list[Hashable],
-    readings: NDArray[np.float64],
+    readings: Floats,
 ) -> dict[Hashable, float]:
     """Return the period of each column that holds angles."""
     if circular == "auto":
@@ -31,28 +32,28 @@ def find_periods(
     return {label: float(period) for label, period in periods.items()}
 
 
-def _full_turn(angles: NDArray[np.float64]) -> float:
+def _full_turn(angles: Floats) -> float:
     in_radians = len(np.unique(angles)) > 10 and np.abs(angles).max() < 6.3
     return 2 * np.pi if in_radians else 360.0
 
 
-def wrap(angles: NDArray, period: float, start: float = 0.0) -> NDArray[np.float64]:
+def wrap(angles: NDArray, period: float, start: float = 0.0) -> Floats:
     """Bring angles into ``[start, start + period)``."""
     # Twice, because a tiny negative angle rounds up to a whole period.
     return (angles - start) % period % period + start
 
 
-def mean_angle(angles: NDArray[np.float64], period: float) -> float:
+def mean_angle(angles: Floats, period: float) -> float:
     """Return the direction of the mean of unit vectors, ignoring NaN."""
     turn = 2 * np.pi / period
     return float(np.angle(np.nansum(np.exp(1j * turn * angles))) / turn)
 
 
 def difference(
-    first: NDArray[np.float64],
-    second: NDArray[np.float64],
-    periods: NDArray[np.float64],
-) -> NDArray[np.float64]:
+    first: Floats,
+    second: Floats,
+    periods: Floats,
+) -> Floats:
     """Subtract tables, the short way round in columns whose period is not 0."""
     result = first - second
     for j in np.flatnonzero(periods):

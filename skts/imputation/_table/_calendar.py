@@ -3,6 +3,8 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from skts._utils.types import Floats
+
 HOUR, DAY = 3600.0, 86_400.0
 _YEAR = 365.25 * DAY
 _PERIODS = np.array([DAY, DAY / 2, 7 * DAY, _YEAR])
@@ -12,7 +14,7 @@ _STRAY = 0.02  # the share of times at each end that may be wrong
 N_WAVES = 2 * len(_PERIODS)
 
 
-def usable_cycles(seconds: NDArray[np.floating], spacing: float) -> NDArray[np.float64]:
+def usable_cycles(seconds: Floats, spacing: float) -> Floats:
     """Return each cycle's period in seconds, or 0 if the table cannot show it."""
     times = np.unique(seconds[~np.isnan(seconds)])
     # A stray date lies outside the bulk of the times, and an absence shows nothing.
@@ -22,9 +24,7 @@ def usable_cycles(seconds: NDArray[np.floating], spacing: float) -> NDArray[np.f
     return np.where((span >= _SPANS) & (2.5 * spacing <= _PERIODS), _PERIODS, 0.0)
 
 
-def waves(
-    seconds: NDArray[np.float64], cycles: NDArray[np.float64]
-) -> NDArray[np.float32]:
+def waves(seconds: Floats, cycles: Floats) -> NDArray[np.float32]:
     """Return a sine and a cosine for each cycle; zeros for one that is unused."""
     result = np.zeros((len(seconds), len(cycles), 2), dtype=np.float32)
     for i in np.flatnonzero(cycles):

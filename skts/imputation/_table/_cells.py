@@ -8,6 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from skts._input.numbers import quote, read_numbers
+from skts._utils.types import Flags, Floats, Integers
 
 NUMBER, BLANK, STATUS, BELOW, ABOVE, BEARING, UNREADABLE = range(7)
 _SENTINELS = [-999, -9999]
@@ -55,7 +56,7 @@ def read_cell(cell: Any, decimal: str = ".") -> tuple[int, float]:
 
 def read_column(
     column: pd.Series, decimal: str = "."
-) -> tuple[NDArray[np.int8], NDArray[np.float64]]:
+) -> tuple[NDArray[np.int8], Floats]:
     """Return the kind of each cell, and its number."""
     if column.dtype.kind == "c":
         raise ValueError(f"Complex data not supported, in column {column.name!r}.")
@@ -70,12 +71,12 @@ def read_column(
     return kinds, numbers
 
 
-def is_plain(kinds: NDArray[np.int8]) -> NDArray[np.bool_]:
+def is_plain(kinds: NDArray[np.int8]) -> Flags:
     """Tell which cells hold a reading that is neither missing nor censored."""
     return (kinds == NUMBER) | (kinds == BEARING)
 
 
-def read_clean(column: pd.Series) -> NDArray[np.float64]:
+def read_clean(column: pd.Series) -> Floats:
     """Return a column that must hold only finite numbers and blanks."""
     kinds, numbers = read_column(column)
     low, high = np.fmin.reduce(numbers), np.fmax.reduce(numbers)
@@ -95,7 +96,7 @@ def read_clean(column: pd.Series) -> NDArray[np.float64]:
     return numbers
 
 
-def distinct(column: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
+def distinct(column: pd.Series) -> tuple[Integers, list[Any]]:
     """Return each cell's code, -1 if it is null, and the distinct cells."""
     try:
         codes, cells = pd.factorize(column)

@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy.special import bdtrc
 
 from skts._input.frames import is_unnamed
@@ -53,9 +52,7 @@ def for_column(setting: Any, label: Hashable) -> Any:
     return setting.get(label) if isinstance(setting, Mapping) else setting
 
 
-def read_ranges(
-    parameter: str, setting: Any, labels: list[Hashable]
-) -> NDArray[np.float64]:
+def read_ranges(parameter: str, setting: Any, labels: list[Hashable]) -> Floats:
     """Return the (low, high) that a parameter gives each column, infinite if none."""
     ranges = np.tile([-np.inf, np.inf], (len(labels), 1))
     for j, label in enumerate(labels):

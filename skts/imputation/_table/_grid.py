@@ -31,7 +31,7 @@ class Grid:
     series: list[slice]
     ids: list[Hashable]
     """The name of each series; None in a table without ids."""
-    weights: NDArray[np.float64]
+    weights: Floats
     """The sampling times that each step stands for: 1, except in a cut absence."""
     times: pd.Index | None
     """The time of each row."""
@@ -47,7 +47,7 @@ class Grid:
         """Whether the rows are the steps, which spares moving them."""
         return np.array_equal(self.step_of_row, np.arange(self.n_steps))
 
-    def spread(self, rows: NDArray[np.float64]) -> NDArray[np.float64]:
+    def spread(self, rows: Floats) -> Floats:
         """Move values from rows to steps, with NaN at absent rows."""
         if self.is_as_given:
             return rows.astype(float, order="C")
@@ -68,7 +68,7 @@ class Grid:
         rows[self.step_of_row] = np.arange(len(self.step_of_row))
         return rows[:-1][rows[:-1] >= 0]
 
-    def gap_lengths(self, missing: Flags) -> NDArray[np.float64]:
+    def gap_lengths(self, missing: Flags) -> Floats:
         """Return, for each missing cell, the sampling times in its whole gap."""
         lengths = np.zeros(missing.shape)
         for column, result in zip(missing.T, lengths.T, strict=True):
@@ -78,7 +78,7 @@ class Grid:
             result[:] = np.bincount(gap, self.weights * column).round()[gap] * column
         return lengths
 
-    def seconds_since(self, origin: pd.Timestamp) -> NDArray[np.float64]:
+    def seconds_since(self, origin: pd.Timestamp) -> Floats:
         """Return the time of each step."""
         seconds = self.spread(elapsed(self.times, origin))
         known = np.flatnonzero(~np.isnan(seconds))

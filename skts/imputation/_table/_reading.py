@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from skts._input.frames import as_frame, foreign_frame, with_columns
 from skts._input.numbers import read_numbers
 from skts._utils.memory import check_memory
+from skts._utils.types import Floats
 from skts.imputation._table._calendar import N_WAVES, waves
 from skts.imputation._table._cells import read_clean
 from skts.imputation._table._columns import reading_columns
@@ -37,9 +38,9 @@ class Table:
     columns: list[Hashable]
     rows: Rows
     grid: Grid
-    readings: NDArray[np.float64]
+    readings: Floats
     origin: pd.Timestamp | None = None
-    cycles: NDArray[np.float64] = field(default_factory=lambda: np.zeros(N_WAVES // 2))
+    cycles: Floats = field(default_factory=lambda: np.zeros(N_WAVES // 2))
 
     @functools.cached_property
     def waves(self) -> NDArray[np.float32]:
@@ -48,7 +49,7 @@ class Table:
             return waves(np.zeros(self.grid.n_steps), self.cycles)
         return waves(self.grid.seconds_since(self.origin), self.cycles)
 
-    def write(self, columns: Sequence[Hashable], steps: NDArray[np.float64]) -> Any:
+    def write(self, columns: Sequence[Hashable], steps: Floats) -> Any:
         """Return the input with ``steps`` in place of ``columns``."""
         arrays = dict(zip(columns, map(self.grid.gather, steps.T), strict=True))
         return write_readings(self.source, self.frame, arrays)
@@ -85,7 +86,7 @@ def read_table(
 
 
 def tabulate(
-    numbers: Mapping[Hashable, NDArray[np.float64]],
+    numbers: Mapping[Hashable, Floats],
     rows: Rows,
     spacing: float | None = None,
 ) -> Table:
@@ -121,7 +122,7 @@ def view_table(X: Any, estimator: Any = None) -> pd.DataFrame:
 
 
 def write_readings(
-    X: Any, frame: pd.DataFrame, readings: Mapping[Hashable, NDArray[np.float64]]
+    X: Any, frame: pd.DataFrame, readings: Mapping[Hashable, Floats]
 ) -> Any:
     """Return ``X`` with new readings in some columns of ``frame``, which views it.
 

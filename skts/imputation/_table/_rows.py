@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from skts._input.ids import join_ids, rank_ids
 from skts._input.mixing import ROWS_PER_SERIES, spare_columns
@@ -140,7 +139,7 @@ def read_rows(
     return Rows(frame, time_columns, ids, id_column is None, date_order, times, clock)
 
 
-def elapsed(times: pd.Index, origin: Any) -> NDArray[np.float64]:
+def elapsed(times: pd.Index, origin: Any) -> Floats:
     """Return the time since ``origin``: in seconds, if the times are dates."""
     if isinstance(times, pd.DatetimeIndex):
         instants = times.to_numpy(f"M8[{times.unit}]")  # in UTC, if they have a zone
