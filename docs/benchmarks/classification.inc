@@ -26,13 +26,13 @@ and MiniRocket is sktime's. The last two columns are published results
    CBF, 1.000, .999, .999, .996, 1.000
    Coffee, 1.000, 1.000, 1.000, 1.000, 1.000
    ECG200, .920, .930, .910, .920, .860
-   FaceAll, .876, .870, .806, .806, .882
+   FaceAll, .876, .870, .807, .806, .882
    FaceFour, .989, .989, .989, .955, 1.000
    FiftyWords, .868, .859, .837, .857, .833
    Fish, .983, .983, .977, .983, .994
    GunPoint, .993, 1.000, .993, 1.000, 1.000
    Lightning2, .820, .721, .754, .656, .787
-   Lightning7, .822, .808, .794, .808, .808
+   Lightning7, .822, .808, .795, .808, .808
    OSULeaf, .979, .979, .959, .971, .967
    OliveOil, .967, .967, .933, .967, .867
    SwedishLeaf, .973, .974, .962, .979, .965
@@ -45,9 +45,9 @@ flatters it. FaceAll alone gives .004 of the lead over MiniRocket. The log loss 
 (.235 with no network), and a set's mean confidence differs from its accuracy by .030 on
 average (.039).
 
-To fit and predict all but Trace took 24 CPU seconds, 13 with no network, and 49 for
-MiniRocket, in one run on an AMD EPYC (Zen 3). About 2.5 s of MiniRocket's time on each set
-does not grow with the set, so it is the faster on the largest.
+To fit and predict all 17 took 18 CPU seconds, 11 with no network, and 50 for MiniRocket.
+About 2.5 s of MiniRocket's time on each set does not grow with the set, so its lag closes at
+about 1,000 series.
 
 On sktime's sets the mean is .951: ACSF1 .930, ArrowHead .857, BasicMotions 1.000,
 ItalyPowerDemand .967, JapaneseVowels .989 and PLAID .965.

@@ -1,9 +1,6 @@
 Comparing and scaling out
 -------------------------
 
-The ranking and the run of 100 million events were measured with release 0.1.0, which
-held no stays through silences.
-
 .. _stay_ranking:
 
 Every stay classifier, ranked
@@ -23,16 +20,16 @@ is at its defaults, and the networks learn from their own generated traces with 
    :header-rows: 1
 
    Classifier, Count match, Unrefined, Segment precision, Segment recall, Travel F1, Diary, Events/s
-   Optimal, .983, .885, .990, .998, .928, .933, 4.8 M
-   Bounding Box, .978, .930, .990, .998, .927, .918, 11 M
-   Metric Box, .974, .944, .990, .998, .927, .898, 25 M
-   Quick Box, .972, .882, .990, .997, .927, .898, 25 M
-   YOLO-style, .967, .941, .989, .998, .925, .813, 270 k
-   WaveNet-style, .966, .875, .990, .998, .927, .813, 380 k
-   Gaussian process, .966, .729, .988, .996, .913, .881, 130 k
-   Change points, .962, .897, .990, .998, .926, .869, 1.4 M
-   DBSCAN, .952, .474, .988, .993, .915, .869, 190 k
-   Piecewise linear, .922, .754, .990, .996, .916, .823, 73 k
+   Optimal, .982, .877, .990, .998, .928, .933, 2.4 M
+   Bounding Box, .977, .931, .990, .998, .927, .918, 5.3 M
+   Metric Box, .974, .945, .990, .998, .927, .898, 10 M
+   Quick Box, .972, .882, .990, .997, .927, .898, 11 M
+   YOLO-style, .966, .930, .990, .997, .925, .810, 110 k
+   Gaussian process, .965, .732, .988, .996, .912, .881, 59 k
+   WaveNet-style, .963, .889, .990, .997, .925, .811, 180 k
+   Change points, .962, .891, .990, .998, .925, .869, 650 k
+   DBSCAN, .952, .475, .988, .993, .914, .869, 98 k
+   Piecewise linear, .922, .760, .990, .996, .916, .823, 29 k
 
 Count match, segment precision and recall (weighted by duration) and travel F1 are means
 over the four sets. "Unrefined" is count match with every refinement step off but the

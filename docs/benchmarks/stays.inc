@@ -72,7 +72,7 @@ Score              three_stays  any_stays  any_stays_sparse  make_traces
 =================  ===========  =========  ================  ===========
 Segment precision  .978         .993       .988              .999
 Segment recall     .996         .999       .995              1.000
-F1 of travel       .900         .943       .900              .970
+F1 of travel       .900         .943       .899              .970
 =================  ===========  =========  ================  ===========
 
 ``staga_excerpt.csv`` is 697 real GPS fixes with 15 stops, most of them short, from
