@@ -18,7 +18,7 @@ station = load_station(Path(sys.argv[1]))
 station = station[plain_columns(station)]
 
 records = []
-for seed in range(4):
+for seed in range(8):
     rng = np.random.default_rng(seed)
     stretch = station[(first := rng.integers(len(station) - 200)) : first + 200]
     ten_minutes = make_station(800, spacing="10min", random_state=seed)

@@ -188,6 +188,15 @@ def test_moves_that_do_harm_deep_in_a_gap_are_scaled_back():
     assert_allclose(settled, readings * [1, 0])
 
 
+def test_a_turn_to_the_opposite_side_is_judged_around_the_circle():
+    """From 0, a forecast of 170 is only 20 from 190."""
+    readings, forecasts = np.array([[[190.0], [190], [10]], [[170], [170], [10]]])
+    profile = Profile(**learn_profile(readings, np.array([360.0]), 1))
+    unknown = np.full_like(readings, nan)
+    walked = Walk(forecasts, unknown, 0 * readings, unknown)
+    assert find_gap_weights([Series(readings, None, profile)], walked) == 1
+
+
 def test_a_new_season_is_not_pulled_back_to_the_old_one(imputer):
     warm = LIVE.assign(temperature=LIVE["temperature"] + 40)
     holed = warm.copy()

@@ -33,7 +33,9 @@ def find_dead_zones(series: list[Series], walked: Walk) -> Floats:
     A coarse or erratic column most often stays as it is, so that any small move loses
     to carrying forward.
     """
-    changes, moves = _changes_and_moves(series, walked)
+    readings, usual, periods = _stack(series)
+    changes = difference(readings, walked.starts, periods) / usual
+    moves = difference(walked.forecasts, walked.starts, periods) / usual
     return np.array(list(map(_dead_zone, changes.T, moves.T, walked.strengths.T)))
 
 
@@ -43,9 +45,13 @@ def find_gap_weights(series: list[Series], walked: Walk) -> Floats:
     ``walked`` went through these series with readings hidden. The network swings too
     far in a column that gave it few gaps to learn from.
     """
-    changes, moves = _changes_and_moves(series, walked)
-    changes[~np.isnan(walked.strengths)] = np.nan
-    return np.array(list(map(_gap_weight, changes.T, moves.T)))
+    readings, usual, periods = _stack(series)
+    readings[~np.isnan(walked.strengths)] = np.nan
+    moves, totals = difference(walked.forecasts, walked.starts, periods), []
+    for weight in _WEIGHTS:
+        errors = difference(readings, walked.starts + weight * moves, periods)
+        totals.append(np.nansum(np.abs(errors) / usual, axis=0))
+    return _WEIGHTS[np.argmin(totals, axis=0)]
 
 
 def settle(
@@ -63,19 +69,11 @@ def settle(
         return np.where(is_drawn, walked.starts + share * moves, walked.forecasts)
 
 
-def _changes_and_moves(series: list[Series], walked: Walk) -> list[Floats]:
-    """Return how far readings and forecasts lie from the start, in usual errors."""
+def _stack(series: list[Series]) -> tuple[Floats, Floats, Floats]:
+    """Return all the readings, the usual error at each, and the columns' periods."""
     readings = np.vstack([part.readings for part in series])
     usual = np.vstack([np.broadcast_to(p.usual_error, r.shape) for r, _, p in series])
-    usual = np.where(usual > 0, usual, 1)
-    periods = series[0].profile.scaling.period
-    ends = readings, walked.forecasts
-    return [difference(end, walked.starts, periods) / usual for end in ends]
-
-
-def _gap_weight(changes: Floats, moves: Floats) -> float:
-    errors = [np.nansum(np.abs(changes - weight * moves)) for weight in _WEIGHTS]
-    return _WEIGHTS[np.argmin(errors)]
+    return readings, np.where(usual > 0, usual, 1), series[0].profile.scaling.period
 
 
 def _dead_zone(changes: Floats, moves: Floats, strengths: Floats) -> float:
