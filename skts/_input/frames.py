@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 from sklearn.utils import check_array
 
+from skts._input.lazy import is_dask_frame
 from skts._input.numbers import masked_as_nan
 
 _SEPARATOR = re.compile(r"[;\t|,]")
@@ -20,12 +21,11 @@ def foreign_frame(X: Any) -> nw.DataFrame[Any] | None:
     """Return a Polars or Arrow table, or a column of one, in narwhals; else None."""
     if isinstance(X, np.ndarray | pd.DataFrame | pd.Series | list | tuple):
         return None
+    if is_dask_frame(X):  # narwhals needs a plug-in to know it
+        raise TypeError("This does not take a lazy table. Call compute() on it first.")
     table = nw.from_native(X, allow_series=True, pass_through=True)
     if isinstance(table, nw.LazyFrame):
-        method = "compute" if hasattr(X, "compute") else "collect"
-        raise TypeError(
-            f"This does not take a lazy table. Call {method}() on it first."
-        )
+        raise TypeError("This does not take a lazy table. Call collect() on it first.")
     if isinstance(table, nw.Series):
         return table.to_frame()
     return table if isinstance(table, nw.DataFrame) else None

@@ -264,6 +264,13 @@ def test_copula_correlates_within_a_gap_and_across_columns():
     assert_allclose(np.corrcoef(ndtri(levels.T))[0], expected, atol=0.05)
 
 
+def test_draws_do_not_depend_on_the_signs_of_eigenvectors(monkeypatch):
+    eigh, X = np.linalg.eigh, TABLE[:300]
+    expected = make().fit(X).sample(X, random_state=0)[0]
+    monkeypatch.setattr(np.linalg, "eigh", lambda a: (eigh(a)[0], -eigh(a)[1]))
+    assert_allclose(make().fit(X).sample(X, random_state=0)[0], expected)
+
+
 # Limits
 
 

@@ -76,7 +76,8 @@ class Copula:
         np.fill_diagonal(across, 1)
         # Pairs are measured on different rows, and so need not be consistent.
         eigenvalues, vectors = np.linalg.eigh(across.astype(float))
-        mixing = vectors * np.sqrt(eigenvalues.clip(1e-6))
+        # The symmetric root, since the signs of eigenvectors differ between machines.
+        mixing = vectors * np.sqrt(eigenvalues.clip(1e-6)) @ vectors.T
         return cls(shares, mixing / np.linalg.norm(mixing, axis=1, keepdims=True))
 
     def draw(
