@@ -35,7 +35,8 @@ def waves(seconds: Floats, cycles: Floats) -> NDArray[np.float32]:
 
 def with_seasons(waves: NDArray[np.float32]) -> NDArray[np.float32]:
     """Add a constant, higher harmonics, and a day whose shape follows the year."""
-    day, year = waves[:, :4], waves[:, -2:]
-    seasonal = (day[:, :, None] * year[:, None]).reshape(len(waves), -1)
-    ones = np.ones((len(waves), 1), dtype=np.float32)
-    return np.hstack([ones, waves, seasonal, day * day[:, 2:3], year * year[:, :1]])
+    rows = np.ascontiguousarray(waves.T)  # products along time are far quicker
+    day, year = rows[:4], rows[-2:]
+    seasonal = (day[:, None] * year).reshape(-1, len(waves))
+    ones = np.ones_like(rows[:1])
+    return np.vstack([ones, rows, seasonal, day * day[2], year * year[0]]).T
