@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -16,7 +17,9 @@ from skts.imputation import AutoregressiveImputer, gap_error, hide_gaps
 from skts.imputation._autoregressive import _imputer
 from skts.imputation._autoregressive._copula import Copula
 from skts.imputation._autoregressive._marginals import fit_mapping, map_errors
+from skts.imputation._autoregressive._regression import Regression
 from skts.imputation._autoregressive._smoother import Smoother
+from skts.imputation._autoregressive._stacking import practise
 from skts.imputation._table._calendar import N_WAVES
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -40,6 +43,17 @@ def imputer():
 
 
 # Fills
+
+
+def test_a_hidden_peak_counts_no_more_than_a_lull():
+    # Or the loss would be least above the median, and dry weeks would get showers.
+    model, rng = make().fit(X := TABLE[:500]), np.random.default_rng(0)
+    [piece] = model._learn_profiles(model._read(X), rng)
+    stages = Smoother(**model._smoother_), Regression(**model._regression_)
+    lull = practise(piece, *stages, rng, 1)
+    peak = replace(lull, piece=replace(piece, values=piece.values + 3 * lull.hidden))
+    assert piece.profile.bent.any()
+    assert_array_equal(peak.importance(), lull.importance())
 
 
 def test_beats_interpolation_in_every_pattern(imputer):

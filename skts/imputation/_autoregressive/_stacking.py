@@ -44,7 +44,8 @@ class Practice:
 
     def importance(self) -> Floats:
         """Count errors in the readings' units, with short gaps not drowned out."""
-        slope = self.piece.profile.slope(np.nan_to_num(self.piece.values))
+        # At the fill: the slope at the truth would favour peaks, and invent showers.
+        slope = self.piece.profile.slope(self.draft.fill)
         return (slope / (self.draft.size + _LEAST_ERROR)) ** _IMPORTANCE_POWER
 
 
