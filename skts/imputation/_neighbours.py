@@ -29,7 +29,7 @@ def carry_forward(values: NDArray[Any]) -> NDArray[Any]:
 
 def interpolate(values: Floats) -> Floats:
     """Draw straight lines across gaps, level at the ends; 0 in an empty column."""
-    filled = np.nan_to_num(values)
+    filled = np.where(np.isnan(values), 0, values)
     for column, target in zip(values.T, filled.T, strict=True):
         missing = np.isnan(column)
         if not missing.all():

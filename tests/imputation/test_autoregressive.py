@@ -125,6 +125,19 @@ def test_a_wild_reading_in_fit_counts_as_none():
     assert_frame_equal(make().fit_transform(wild), expected)
 
 
+@pytest.mark.parametrize("seed", [0, 3, 4])
+def test_losing_a_reading_leaves_distant_fills_alone(seed):
+    truth = make_station(1500, random_state=seed)
+    X = hide_gaps(truth, random_state=0)[0]
+    model = make().fit(X)
+    filled = model.transform(X)
+    for row in X["temperature"].dropna().index[30:200:25]:
+        fewer = X.copy()
+        fewer.loc[row, "temperature"] = nan
+        moved = (model.transform(fewer) - filled).abs() / truth.std()
+        assert moved[PLAIN][600:].max(axis=None) < 0.01
+
+
 def test_smoother_gives_the_gaussian_conditional_mean():
     """In x[t] = 0.8 x[t - 1] + noise, rows s and t correlate as 0.8 ** |s - t|."""
     values = np.zeros((400, 1), dtype=np.float32)

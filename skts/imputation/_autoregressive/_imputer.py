@@ -35,6 +35,8 @@ _FEW_ROWS = 3000
 # Four times this practice gains about 1%. Cells limit narrow and wide tables.
 _PRACTICE_ROWS, _PRACTICE_CELLS, _PRACTICE_ROUNDS = 50_000, (200_000, 2**21), 10
 _PRACTICE_INTENSITY = 0.6  # about a quarter of the readings
+# Until the search has settled, its steps depend on every gap in the table.
+_FINAL_ITERATIONS = 60
 
 
 class AutoregressiveImputer(TableImputer):
@@ -236,7 +238,7 @@ class AutoregressiveImputer(TableImputer):
         self._calibrate(practices, rng)
         if is_small:
             smoother = smoother.refit([(p.values, p.waves) for p in fitted])
-        self._smoother_ = asdict(smoother)
+        self._smoother_ = asdict(replace(smoother, iterations=_FINAL_ITERATIONS))
 
     def _effort(self, pieces: list[Piece]) -> int:
         """Return how many times the usual practice to take."""
@@ -332,12 +334,14 @@ class AutoregressiveImputer(TableImputer):
         self, profile: Profile, readings: Floats, waves: Channels, rows: slice
     ) -> Estimate:
         values, regression = profile.encode(readings), Regression(**self._regression_)
-        draft = Draft.of(values, waves, Smoother(**self._smoother_), regression)
+        fitted = Smoother(**self._smoother_)
+        draft = Draft.of(values, waves, fitted, regression)
         terms, widths = self._terms(draft)
         if profile.is_unfamiliar(readings):
             # Far from what they learned, the models do worse than straight lines.
             # An autoregression of these rows alone does better.
             smoother = Smoother.fit([(values, waves)], self._seconds_per_row)
+            smoother = replace(smoother, iterations=fitted.iterations)
             own = Draft.of(values, waves, smoother, regression)
             seen = ~np.isnan(values).all(axis=0)
             terms[1:, :, seen] = 0

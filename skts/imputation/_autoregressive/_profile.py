@@ -71,7 +71,7 @@ class Profile(Scaling):
         readings = np.clip(readings, low, high)
         if not self.idles.any():
             return readings
-        least, most = self.idle[:, _slot(waves)]
+        least, most = self.idle.take(_slot(waves), axis=1)
         return np.fmin(np.fmax(readings, least), most)
 
     @property

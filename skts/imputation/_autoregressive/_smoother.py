@@ -18,7 +18,6 @@ from skts.imputation._table._calendar import DAY, with_seasons
 _MOST_REGRESSORS = 400
 _MOST_PARTNERS = 15  # the channels whose past one depends on, so that cost stays linear
 _JITTER = 0.01  # keeps copies of a channel from making the covariance singular
-_ITERATIONS = 20
 _DRAW_SCALE = 0.7  # a model fitted to straight lines overstates the noise
 _LEAST_NOISE = 1e-4
 # Ridge penalties for a channel's own past, for other channels and for the calendar.
@@ -46,6 +45,8 @@ class Smoother:
     """Makes the noise independent, with unit variance."""
     coupling: Channels
     """How the search for a fill moves channels together where most are missing."""
+    iterations: int = 20
+    """Of that search. These are enough to learn from."""
 
     @classmethod
     def fit(
@@ -141,7 +142,7 @@ class Smoother:
             M=_preconditioner(white, self.coupling, channel, row, tie),
             rtol=1e-7,
             atol=1e-6,
-            maxiter=_ITERATIONS,
+            maxiter=self.iterations,
         )
         filled.ravel()[cells] += change
         return filled[history:]
