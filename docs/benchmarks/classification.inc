@@ -52,7 +52,8 @@ about 1,000 series.
 On sktime's sets the mean is .951: ACSF1 .930, ArrowHead .857, BasicMotions 1.000,
 ItalyPowerDemand .967, JapaneseVowels .989 and PLAID .965.
 
-``benchmarks/classification_scale.py`` times a fit to 50,000 series.
+A fit to 50,000 generated series of 128 steps takes 202 CPU seconds and peaks at 1.1 GiB
+(``benchmarks/classification_scale.py``).
 
 What each part adds
 ~~~~~~~~~~~~~~~~~~~
@@ -114,26 +115,25 @@ The published network
 
 ``CNNClassifier``'s test accuracy at the last epoch, as mean and standard deviation over
 five seeds, beside the figures in the papers and in the reproduction by Biswas, Gupta,
-Gyawali and Karki (2019). Recurrence plots have two-dimensional states. This section was
-measured with release 0.1.0, whose network is the same but draws other random numbers.
+Gyawali and Karki (2019). Recurrence plots have two-dimensional states.
 
 .. csv-table::
    :header-rows: 1
 
    Set, Image, Size, Epochs, skts, Reproduction, Paper
-   ECG200, Recurrence plot, 32, 150, .920 ± .012, .94, 1.00
-   ECG200, Difference field, 32, 500, .870 ± .010, .88, .91
-   FiftyWords, Recurrence plot, 30, 500, .717 ± .006, .73, .74
-   FiftyWords, Difference field, 30, 500, .703 ± .009, .70, .70
+   ECG200, Recurrence plot, 32, 150, .910 ± .020, .94, 1.00
+   ECG200, Difference field, 32, 500, .874 ± .009, .88, .91
+   FiftyWords, Recurrence plot, 30, 500, .699 ± .008, .73, .74
+   FiftyWords, Difference field, 30, 500, .708 ± .023, .70, .70
 
-We are a little lower on ECG200, where the reproduction reports the best test score of any
-epoch, and where one series is worth .01. Our figures involve no choice of epoch or seed.
+The recurrence plots are .03 below the reproduction, which reports the best test score of
+any epoch; on ECG200 one series is worth .01. Our figures involve no choice of epoch or seed.
 
 .. csv-table::
    :header-rows: 1
 
    Recurrence plots of, "First fit, s", "Later fits, s", "Plain Keras, s", "One prediction, ms"
-   ECG200, 3.9, 3.3, 8.7, 0.7
-   FiftyWords, 38.9, 38.8, 82.9, 0.8
+   ECG200, 6.4, 4.6, 12.2, 0.9
+   FiftyWords, 53.4, 50.7, 97.1, 0.8
 
 "Plain Keras" is the same network under ``model.fit``. The prediction includes encoding.
