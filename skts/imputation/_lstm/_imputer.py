@@ -22,7 +22,7 @@ from skts.imputation._scaling import Channels
 _WEIGHT_DECAY = 0.2
 _STEPS_PER_LOSS = 100
 # Beside a long training, more practice for the linear stage costs little.
-_STEPS_PER_EFFORT, _MOST_EFFORT = 250, 4
+_STEPS_PER_EFFORT, _MOST_EFFORT = 125, 8
 
 
 class LSTMImputer(AutoregressiveImputer):
