@@ -14,12 +14,12 @@ view.
 ============  ============  ============  ==========  =================
 Table         Forecast MAE  RMSE          Fills, MAE  False alarms (1%)
 ============  ============  ============  ==========  =================
-Aotizhongxin  .89 (1.00)    .90 (1.00)    .70 (.81)   1.2% (2.5%)
-Dingling      .90 (1.00)    .90 (1.00)    .73 (.92)   1.0% (1.8%)
-London        .91 (1.00)    .91 (1.00)    .67 (.84)   1.0% (1.8%)
-JFK           .91 (1.00)    .91 (1.00)    .70 (.95)   1.1% (2.1%)
-Solar         .41 (.80)     .50 (.88)     .22 (.30)   1.2% (1.6%)
-UCI           .77 (1.00)    .78 (1.01)    .71 (1.23)  1.2% (2.4%)
+Aotizhongxin  .89 (1.00)    .90 (1.00)    .70 (.82)   1.5% (3.7%)
+Dingling      .90 (1.00)    .91 (1.00)    .73 (.92)   1.0% (1.8%)
+London        .91 (1.00)    .91 (1.00)    .67 (.84)   1.1% (2.1%)
+JFK           .91 (1.00)    .91 (1.00)    .70 (.95)   1.3% (3.9%)
+Solar         .41 (.80)     .50 (.88)     .22 (.32)   0.9% (1.4%)
+UCI           .77 (1.00)    .77 (1.01)    .68 (1.07)  1.1% (2.4%)
 ============  ============  ============  ==========  =================
 
 Two of the 58 columns lose to carrying forward, both in the UCI table: the forecasts of
@@ -32,12 +32,12 @@ deviations is added to one reading or to a run of 24. Angles get no faults.
 ============  ===========  =========  ==========
 Table         Spikes of 3  Runs of 5  Runs of 10
 ============  ===========  =========  ==========
-Aotizhongxin  99%          67%        90%
-Dingling      98%          61%        89%
-London        99%          62%        98%
-JFK           90%          66%        83%
+Aotizhongxin  99%          83%        91%
+Dingling      98%          78%        91%
+London        99%          94%        100%
+JFK           90%          72%        83%
 Solar         96%          100%       100%
-UCI           99%          60%        100%
+UCI           99%          84%        100%
 ============  ===========  =========  ==========
 
 The runs that it misses are in erratic columns. Rain makes real jumps of ten standard
