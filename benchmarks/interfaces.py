@@ -65,7 +65,8 @@ def resident() -> float:
 
 def cpu_with_workers() -> float:
     workers = psutil.Process().children(recursive=True)
-    return time.process_time() + sum(sum(one.cpu_times()[:2]) for one in workers)
+    ended = sum(psutil.Process().cpu_times()[2:4])  # joblib replaces workers that grow
+    return time.process_time() + ended + sum(sum(w.cpu_times()[:2]) for w in workers)
 
 
 def run(case: Case, X: Any, y: Any) -> Any:
