@@ -66,8 +66,15 @@ def map_series(
     types, which every partition is given. Rows arrive in no particular order.
     """
     if ids:
-        keyed = frame.map_partitions(_add_key, ids, meta=_add_key(no_rows(frame), ids))
-        frame = keyed.clear_divisions().shuffle(_KEY)
+        # Numbers have one spelling, and so need no key to be sent along.
+        keys = [
+            k for k, dtype in frame.dtypes.items() if k in ids and dtype.kind in "iuf"
+        ]
+        if others := [label for label in ids if label not in keys]:
+            keyed = _add_key(no_rows(frame), others)
+            frame = frame.map_partitions(_add_key, others, meta=keyed)
+            keys.append(_KEY)
+        frame = frame.clear_divisions().shuffle(keys)
     else:
         frame = frame.repartition(npartitions=1)
     options = {"meta": empty, "enforce_metadata": False, "clear_divisions": True}
@@ -112,7 +119,7 @@ def _add_key(rows: pd.DataFrame, ids: Sequence[Hashable]) -> pd.DataFrame:
         codes, names = pd.factorize(get_column(rows, label, "id_column"))
         text = np.array([words(name) for name in names], dtype=object)
         key = 31 * key + pd.util.hash_array(np.append(text, ""))[codes]
-    return rows.assign(**{_KEY: key})
+    return rows.assign(**{_KEY: key.astype(np.uint32)})
 
 
 def _number_rows(rows: pd.DataFrame, partition_info: Any = None) -> pd.DataFrame:

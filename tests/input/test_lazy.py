@@ -6,7 +6,7 @@ import pandas as pd
 import pytest
 from pandas.testing import assert_frame_equal
 
-from skts._input.lazy import no_rows, transform_series
+from skts._input.lazy import map_series, no_rows, transform_series
 
 
 def running_sum(rows):
@@ -24,3 +24,16 @@ def test_rows_keep_their_order_and_index(index):
     )
     lazy = transform_series(frame, ["id"], running_sum, no_rows(frame))
     assert_frame_equal(lazy.compute(), running_sum(frame.compute()))
+
+
+def test_an_id_is_one_whether_a_partition_holds_integers_or_floats():
+    parts = [pd.DataFrame({"id": np.arange(20, dtype=kind)}) for kind in (int, float)]
+    frame = dd.from_map(
+        lambda k: parts[k], [0, 1], meta=parts[1], enforce_metadata=False
+    )
+
+    def count(rows):
+        return rows["id"].value_counts().to_frame()
+
+    counts = map_series(frame, ["id"], count, count(parts[1])[:0]).compute()
+    assert counts["count"].tolist() == [2] * 20

@@ -164,3 +164,33 @@ def test_the_hour_that_summer_time_repeats_or_skips(zone, day, shuffled):
     with pytest.raises(ValueError, match="tz_localize"):
         check_clock_changes(read({"time": times.dt.tz_localize(None).to_numpy()}))
     check_clock_changes(read({"time": times.dt.tz_convert(None).to_numpy()}))
+
+
+def night(day, minutes):
+    """Return sorted times, given in minutes from one hour before 02:00."""
+    offsets = pd.to_timedelta(np.sort(minutes), unit="min")
+    return read({"time": (pd.Timestamp(f"{day} 01:00") + offsets).to_numpy()})
+
+
+def test_a_busy_hour_is_not_a_repeated_one():
+    steady = np.r_[0.5:180:3, 62:120:3]  # 20, 40 and 20 rows
+    rng = np.random.default_rng(0)
+    erratic = 60 * (np.repeat([0, 1, 2], [20, 40, 20]) + rng.random(80))
+    with pytest.raises(ValueError, match="twice through"):
+        check_clock_changes(night("2024-10-27", steady))
+    check_clock_changes(night("2024-10-27", erratic))
+    check_clock_changes(night("2024-03-31", steady))  # in spring no hour comes twice
+
+
+@pytest.mark.parametrize("step", [1, 7, 20, 30])
+def test_a_steady_logger_shows_the_repeated_hour_even_when_sorted(step):
+    minutes = np.arange(0.5, 240, step)
+    with pytest.raises(ValueError, match="twice through"):
+        check_clock_changes(night("2024-10-27", minutes - 60 * (minutes >= 120)))
+
+
+def test_an_idle_hour_in_autumn_is_not_a_skipped_one():
+    idle = np.r_[0.5:60:3, 120.5:180:3]
+    with pytest.raises(ValueError, match="skips"):
+        check_clock_changes(night("2024-03-31", idle))
+    check_clock_changes(night("2024-10-27", idle))

@@ -21,6 +21,7 @@ _HOUR = np.timedelta64(1, "h")
 _NIGHT_HOURS = np.arange(-1, 4) * _HOUR
 _SAMPLE, _BLOCK, _STRIDE = 1000, 2**15, 11  # rows
 _FEWEST_ROWS = 4  # of a series, in that hour
+_CROWD = 10  # series, whose rows together come at a steady rate
 _LATE, _LATEST = 5, 0.25  # usual intervals and hours, by which a silence may be longer
 
 
@@ -39,7 +40,11 @@ def check_clock_changes(
         return  # hourly rows are in the right order as they stand
     for start, rows, hours in _rows_near_changes(clock):
         is_empty = not ((hours >= 0) & (hours < 1)).any()
-        if (_is_skipped if is_empty else _is_doubled)(hours, series_of(rows)):
+        repeated, skipped = _changed_hours(str(start.astype("M8[Y]")))
+        changed, is_seen = (
+            (skipped, _is_skipped) if is_empty else (repeated, _is_doubled)
+        )
+        if start in changed and is_seen(hours, series_of(rows)):
             change = "skips" if is_empty else "goes twice through"
             raise ValueError(
                 f"Column {times.values.name!r} {change} the hour from "
@@ -53,7 +58,7 @@ def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
     """Yield each hour that some zone changes, the rows near it, and their hours."""
     sample = clock[:: len(clock) // _SAMPLE + 1]
     years = np.unique(sample.astype("M8[Y]"))
-    starts = np.concatenate([_changed_hours(str(year)) for year in years])
+    starts = np.unique(np.hstack([x for y in years for x in _changed_hours(str(y))]))
     if not len(starts):
         return
     # A table of the hours spares a pass over the rows for each change of clocks.
@@ -81,14 +86,19 @@ def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
 
 
 @functools.cache
-def _changed_hours(year: str) -> Any:
+def _changed_hours(year: str) -> tuple[Any, Any]:
+    """Return the hours that some zone repeats, and those that some zone skips."""
     if not re.fullmatch(r"(19|20)\d\d", year):  # a missing or a stray date
-        return np.empty(0, "M8[h]")
+        return np.empty(0, "M8[h]"), np.empty(0, "M8[h]")
     days = np.arange(np.datetime64(year), np.datetime64(year) + 1, dtype="M8[D]")
     hours = (days[:, None] + _NIGHT_HOURS).ravel()
     local = pd.DatetimeIndex(hours)
-    is_odd = [local.tz_localize(zone, "NaT", "NaT").isna() for zone in _ZONES]
-    return hours[np.any(is_odd, axis=0)]
+
+    def undefined(ambiguous: Any, nonexistent: str) -> Any:
+        times = (local.tz_localize(zone, ambiguous, nonexistent) for zone in _ZONES)
+        return hours[np.any([one.isna() for one in times], axis=0)]
+
+    return undefined("NaT", "shift_forward"), undefined(True, "NaT")
 
 
 def _is_skipped(hours: Floats, owners: Integers) -> bool:
@@ -109,13 +119,25 @@ def _is_doubled(hours: Floats, owners: Integers) -> bool:
         order = np.argsort(owners, kind="stable")
         hours, owners = hours[order], owners[order]
     same = owners[1:] == owners[:-1]
-    if during < _FEWEST_ROWS * (len(owners) - np.count_nonzero(same)):
+    n_series = len(owners) - np.count_nonzero(same)
+    if during < _FEWEST_ROWS * n_series:
         return False
-    # In any order of the rows, a steady logger has twice its usual number.
-    if abs(before - after) <= before / 10 and abs(during - 2 * before) <= before / 5:
+    # In any order, there are twice the usual rows; from erratic loggers, by chance too.
+    is_level = abs(before - after) <= before / 10
+    is_twice = is_level and abs(during - 2 * before) <= before / 5
+    if is_twice and (n_series >= _CROWD or _is_steady(hours, owners)):
         return True
     # In the order logged, the clock steps back once, across most of the hour.
     back = np.flatnonzero(same & (hours[1:] < hours[:-1]))
     earlier, later = hours[back + 1], hours[back]
     is_fold = (later - earlier > 0.5) & (earlier >= 0) & (later < 1)
     return bool(len(back) < 2 * is_fold.sum())
+
+
+def _is_steady(hours: Floats, owners: Integers) -> bool:
+    """Tell whether, outside the hour, most intervals are about as long as the last."""
+    outside = (hours < 0) | (hours >= 1)
+    closed_up = (hours - (hours >= 1))[outside]
+    steps = np.diff(closed_up[np.lexsort([closed_up, owners[outside]])])
+    is_alike = np.abs(np.diff(steps)) < steps[1:] / 3
+    return bool(2 * is_alike.sum() > len(is_alike))
