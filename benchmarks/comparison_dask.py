@@ -51,7 +51,8 @@ def run_on_cluster(
         LocalCluster(
             n_workers=2,
             threads_per_worker=1,
-            memory_limit="2GiB",
+            # The survivor holds on to memory while all rows are moved again.
+            memory_limit="3GiB" if kill_after else "2GiB",
             host="127.0.0.1",
             dashboard_address=None,
             scheduler_kwargs={"dashboard_address": "127.0.0.1:0"},

@@ -50,9 +50,9 @@ that of ``label_stays`` over the four sets, after a first call.
 :class:`~skts.stays.QuickBoxClassifier` finds 275,081 stays in 100,649,483 generated
 events, 3.0 GiB as a pandas table. They lie in 50 Parquet files split by time, so every
 trace is spread over all of them. The cluster is two one-thread workers on the same
-machine, capped at 2 GiB each. In the last run one is killed after 60% of the tasks,
-and Dask starts another. Times include reading the files, and the workers' CPU time
-includes their start.
+machine, capped at 2 GiB each. In the last run they have 3 GiB, one is killed after 60% of
+the tasks, and Dask starts another. Times include reading the files, and the workers' CPU
+time includes their start.
 
 .. list-table::
    :header-rows: 1
@@ -63,23 +63,24 @@ includes their start.
      - Peak GiB of a worker
      - Table of stays
    * - pandas, one process
-     - 18
      - 24
+     - 23
      -
      -
    * - Dask
-     - 50
-     - 34
-     - 1.34
+     - 52
+     - 27
+     - 1.39
      - identical
    * - Dask, a worker killed
-     - 99
-     - 144
-     - 1.83
+     - 86
+     - 49
+     - 2.35
      - identical
 
 Where the table fits in memory, pandas is the faster: Dask pays for moving rows between
-workers, and a death makes it move them all again.
+workers, and a death makes it move them all again. Workers of 2 GiB do not recover from
+that: they run out of memory in turn, until the cluster stalls.
 
 .. _stations_on_dask:
 
