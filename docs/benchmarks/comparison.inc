@@ -94,5 +94,5 @@ A network of stations on Dask
 ``ReadingCleaner`` and ``AutoregressiveImputer`` repair a year of 800 generated stations:
 7 million rows, 2.1 GiB as a pandas table, most of it a column of text. The 64 Parquet files
 are split by time, so every station is spread over all of them. Two workers of 1 GiB each
-take 149 s (247 CPU seconds) and peak at 872 MiB, and every value equals pandas's. Nearly
-all of that time goes on moving rows: scaled up from eight stations, pandas would take 16 s.
+take 86 s (154 CPU seconds) and peak at 915 MiB, and every value equals pandas's. Nearly
+all of that time goes on moving rows: scaled up from eight stations, pandas would take 12 s.

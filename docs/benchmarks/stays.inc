@@ -104,16 +104,16 @@ Optimal. The first three rows are ``phones.csv``, ``any_stays`` and traces from
 ===========================  =======  =====  =====  ======  ========  =======
 Table                        fastmob  Quick  Ratio  Metric  Bounding  Optimal
 ===========================  =======  =====  =====  ======  ========  =======
-Real phones, with accuracy   8.5      12.9   1.5    13.0    4.3       0.6
-Traces of a day              8.0      16.6   2.1    15.4    9.8       2.6
-A fix every 10 s, 2% wild    8.7      22.6   2.6    29.1    14.8      7.3
-Ids as text                  7.5      13.0   1.7
-Ids interleaved, by time     5.0      13.0   2.6
-Rows shuffled                4.3      8.9    2.1
-Ten traces of a million      8.4      11.4   1.4
-One trace                    6.7      9.6    1.4
-Only the first 1,000 events  0.17     0.23   1.4
+Real phones, with accuracy   15.5     22.7   1.5    22.7    10.2      1.1
+Traces of a day              13.5     23.8   1.8    22.6    13.8      4.4
+A fix every 10 s, 2% wild    15.5     60.1   3.9    59.9    23.8      12.4
+Ids as text                  12.7     21.7   1.7
+Ids interleaved, by time     8.7      16.2   1.9
+Rows shuffled                7.1      12.6   1.8
+Ten traces of a million      13.9     17.2   1.2
+One trace                    11.0     17.0   1.5
+Only the first 1,000 events  0.34     0.45   1.3
 ===========================  =======  =====  =====  ======  ========  =======
 
-trackintel manages 0.015 on the first 100,000 events of the second row. Once the kernels
-are cached, a new process gives its first result 0.6 s after the import.
+trackintel manages 0.039 on the first 100,000 events of the second row. Once the kernels
+are cached, a new process gives its first result 0.3 s after the import.
