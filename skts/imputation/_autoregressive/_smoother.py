@@ -3,7 +3,7 @@
 import functools
 import itertools
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
@@ -45,7 +45,7 @@ class Smoother:
     """Makes the noise independent, with unit variance."""
     coupling: Channels
     """How the search for a fill moves channels together where most are missing."""
-    iterations: int = 20
+    iterations: int = field(default=20, kw_only=True)
     """Of that search. These are enough to learn from."""
 
     @classmethod
