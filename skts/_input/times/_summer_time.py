@@ -40,11 +40,10 @@ def check_clock_changes(
         return  # hourly rows are in the right order as they stand
     for start, rows, hours in _rows_near_changes(clock):
         is_empty = not ((hours >= 0) & (hours < 1)).any()
-        repeated, skipped = _changed_hours(str(start.astype("M8[Y]")))
-        changed, is_seen = (
-            (skipped, _is_skipped) if is_empty else (repeated, _is_doubled)
-        )
-        if start in changed and is_seen(hours, series_of(rows)):
+        is_seen = _is_skipped if is_empty else _is_doubled
+        # Spring can only skip an hour, and autumn only repeat one.
+        rules = (True, "NaT") if is_empty else ("NaT", "shift_forward")
+        if is_seen(hours, series_of(rows)) and _are_undefined([start], *rules)[0]:
             change = "skips" if is_empty else "goes twice through"
             raise ValueError(
                 f"Column {times.values.name!r} {change} the hour from "
@@ -58,7 +57,7 @@ def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
     """Yield each hour that some zone changes, the rows near it, and their hours."""
     sample = clock[:: len(clock) // _SAMPLE + 1]
     years = np.unique(sample.astype("M8[Y]"))
-    starts = np.unique(np.hstack([x for y in years for x in _changed_hours(str(y))]))
+    starts = np.concatenate([_changed_hours(str(year)) for year in years])
     if not len(starts):
         return
     # A table of the hours spares a pass over the rows for each change of clocks.
@@ -86,19 +85,19 @@ def _rows_near_changes(clock: Any) -> Iterator[tuple[Any, Integers, Floats]]:
 
 
 @functools.cache
-def _changed_hours(year: str) -> tuple[Any, Any]:
-    """Return the hours that some zone repeats, and those that some zone skips."""
+def _changed_hours(year: str) -> Any:
     if not re.fullmatch(r"(19|20)\d\d", year):  # a missing or a stray date
-        return np.empty(0, "M8[h]"), np.empty(0, "M8[h]")
+        return np.empty(0, "M8[h]")
     days = np.arange(np.datetime64(year), np.datetime64(year) + 1, dtype="M8[D]")
     hours = (days[:, None] + _NIGHT_HOURS).ravel()
+    return hours[_are_undefined(hours, "NaT", "NaT")]
+
+
+def _are_undefined(hours: Any, ambiguous: Any, nonexistent: str) -> Flags:
+    """Mark the hours that some zone cannot place, by these rules of ``tz_localize``."""
     local = pd.DatetimeIndex(hours)
-
-    def undefined(ambiguous: Any, nonexistent: str) -> Any:
-        times = (local.tz_localize(zone, ambiguous, nonexistent) for zone in _ZONES)
-        return hours[np.any([one.isna() for one in times], axis=0)]
-
-    return undefined("NaT", "shift_forward"), undefined(True, "NaT")
+    times = (local.tz_localize(zone, ambiguous, nonexistent) for zone in _ZONES)
+    return np.any([one.isna() for one in times], axis=0)
 
 
 def _is_skipped(hours: Floats, owners: Integers) -> bool:
