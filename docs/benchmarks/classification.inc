@@ -126,8 +126,8 @@ Gyawali and Karki (2019). Recurrence plots have two-dimensional states.
    FiftyWords, Recurrence plot, 30, 500, .699 ± .008, .73, .74
    FiftyWords, Difference field, 30, 500, .708 ± .023, .70, .70
 
-The recurrence plots are .03 below the reproduction, which reports the best test score of
-any epoch; on ECG200 one series is worth .01. Our figures involve no choice of epoch or seed.
+The recurrence plots are .03 below the reproduction. On ECG200 it reports the best test score
+of any epoch, and one series is worth .01. Our figures involve no choice of epoch or seed.
 
 .. csv-table::
    :header-rows: 1

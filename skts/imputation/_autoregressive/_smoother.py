@@ -46,7 +46,7 @@ class Smoother:
     coupling: Channels
     """How the search for a fill moves channels together where most are missing."""
     iterations: int = field(default=20, kw_only=True)
-    """Of that search. These are enough to learn from."""
+    """Of that search: enough to learn from. Models saved with no count use it too."""
 
     @classmethod
     def fit(
